@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "tensorbits/dtype.h"
+#include "tensorbits/status.h"
+
+namespace tensorbits {
+
+inline constexpr size_t kMaxRank = 32;
+inline constexpr int64_t kMaxElements = int64_t{1} << 40;
+
+/// A shape, a permutation or a list of axes. The caller owns the numbers.
+using IntList = std::span<const int64_t>;
+
+/// Bytes that an operation reads a window at a time. `MemoryInput` serves the usual case.
+class Input {
+ public:
+  static constexpr size_t kDefaultWindowBytes = size_t{32} << 10;
+
+  virtual int64_t size() const = 0;
+
+  /// Returns the bytes from `offset`, which lie within `size()`: where they are, or copied to `scratch`.
+  /// An input that fails gives zeros and tells its owner by other means.
+  virtual const uint8_t* read(int64_t offset, size_t length, uint8_t* scratch) = 0;
+
+  /// About how many bytes an operation works on at once.
+  virtual size_t windowBytes() const { return kDefaultWindowBytes; }
+
+ protected:
+  ~Input() = default;
+};
+
+/// A row-major tensor that is given to an operation. Nothing is owned, and no alignment is needed.
+struct TensorView {
+  Input* bytes = nullptr;
+  DType dtype = kUint8;
+  /// Without a shape, the tensor is a vector of every whole value in the bytes.
+  std::optional<IntList> shape = std::nullopt;
+  /// Marks the tensor as packed. A dtype that is always packed defaults to `kLsb`.
+  std::optional<BitOrder> bitOrder = std::nullopt;
+  /// The distance between rows of the last axis, where rows are padded.
+  std::optional<int64_t> rowBytes = std::nullopt;
+};
+
+/// What a result holds. `shape` is valid only during the call that receives the layout.
+struct Layout {
+  DType dtype = kUint8;
+  IntList shape = {};
+  std::optional<BitOrder> bitOrder = std::nullopt;
+  std::optional<int64_t> rowBytes = std::nullopt;
+};
+
+/// Where an operation puts a result. `TensorBuffer` serves the usual case. It must not overlap an input, and it may be
+/// partly written when the operation fails.
+class Output {
+ public:
+  /// Makes room for `size` bytes. Called once, before any write.
+  virtual Status allocate(const Layout& layout, int64_t size) = 0;
+
+  /// Returns where to build the bytes from `offset`: their final place, or `scratch`. `write` must follow.
+  virtual uint8_t* window(int64_t /*offset*/, uint8_t* scratch) { return scratch; }
+
+  virtual void write(int64_t offset, const uint8_t* bytes, size_t length) = 0;
+
+  /// Whether bytes that are never written read as zero.
+  virtual bool startsZeroed() const { return false; }
+
+ protected:
+  ~Output() = default;
+};
+
+/// Checks that the bytes fit the dtype and shape. `count` receives the number of elements; messages use `name`.
+Status checkTensor(const TensorView& tensor, const char* name, int64_t& count);
+
+}  // namespace tensorbits
