@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Masks of one bit per element, in 64-bit words with the first element lowest.
+namespace tensorbits::kernels {
+
+inline constexpr size_t kWordBits = 64;
+
+inline bool testBit(const uint64_t* mask, int64_t index) { return (mask[index >> 6] >> (index & 63) & 1) != 0; }
+inline void flipBit(uint64_t* mask, int64_t index) { mask[index >> 6] ^= uint64_t{1} << (index & 63); }
+
+/// Sets the bits of the elements whose `size` bytes differ from `pattern`. It writes whole words, with spare bits zero.
+void markDifferent(const uint8_t* in, size_t count, size_t size, uint64_t pattern, uint64_t* mask);
+
+int64_t countBits(const uint64_t* mask, size_t words);
+
+/// Sets bit `i` of the zeroed `merged` where any of the `groupSize` bits from `i * groupSize` is set.
+void mergeBits(const uint64_t* mask, int64_t groups, int64_t groupSize, uint64_t* merged);
+
+/// Lists the set bits among the `count` from `first`, as `label` plus their distance from `first`. Returns how many.
+size_t listBits(const uint64_t* mask, int64_t first, size_t count, uint32_t label, uint32_t* positions);
+
+}  // namespace tensorbits::kernels

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Loops over elements that share parameters in groups: quantization and normalization.
+namespace tensorbits::kernels {
+
+/// `groups` consecutive groups, each with `length` consecutive elements. Parameter arrays have an entry per group.
+struct GroupRun {
+  size_t groups;
+  size_t length;
+};
+
+struct AffineParameters {
+  const float* zeroPoints;
+  const float* scales;
+  const float* offsets;
+};
+
+/// `(x - zeroPoint) * scale + offset` on float32, in place or not.
+void applyScales(const uint8_t* in, uint8_t* out, GroupRun run, AffineParameters parameters);
+
+/// `x / scale + zeroPoint` on float32.
+void divideByScales(const uint8_t* in, uint8_t* out, GroupRun run, const float* scales, const float* zeroPoints);
+
+/// The widest integers that `quantizeToInt32` makes.
+inline constexpr int kMaxFastQuantizeBits = 21;
+
+/// `round(x / scale) + zeroPoint`, clamped, from float32 to int32. Returns false if it met a NaN.
+bool quantizeToInt32(const uint8_t* in, uint8_t* out, GroupRun run, const float* scales, const float* zeroPoints,
+                     int32_t lowest, int32_t highest);
+
+/// Widens each group's range to cover its float32 values. Returns false if it met a number that is not finite.
+bool widenRanges(const uint8_t* in, GroupRun run, float* lowest, float* highest);
+
+/// Sums are taken around a value near each group's mean, so that a large mean does not swamp the spread.
+struct Moments {
+  double* pivots;  ///< NaN until the group's first element is seen.
+  double* sums;
+  double* squares;
+};
+
+/// Adds float or double elements to their groups' sums.
+template <class Float>
+void addMoments(const uint8_t* in, GroupRun run, Moments moments);
+
+/// `(x - pivot - mean) * factor`, computed in float64.
+template <class Float>
+void normalize(const uint8_t* in, uint8_t* out, GroupRun run, const double* pivots, const double* means,
+               const double* factors);
+
+}  // namespace tensorbits::kernels
