@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(tensorbits VERSION 0.1.0 LANGUAGES CXX)
+
+option(TENSORBITS_TESTS "Build the GoogleTest suite" OFF)
+option(TENSORBITS_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
+option(TENSORBITS_BENCHMARKS "Build the Google Benchmark target" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cmake/dependencies.cmake)
+
+# Results must be the same bits everywhere, so nothing may be fused into a multiply-add.
+add_compile_options(-Wall -Wextra -ffp-contract=off)
+if(EMSCRIPTEN)
+  add_compile_options(-msimd128 -fno-exceptions -fno-rtti)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options(-march=x86-64-v2)
+endif()
+
+add_subdirectory(src)
+if(EMSCRIPTEN)
+  add_subdirectory(bindings)
+endif()
+if(TENSORBITS_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(TENSORBITS_FUZZERS)
+  add_subdirectory(tests/fuzz)
+endif()
+if(TENSORBITS_BENCHMARKS)
+  add_subdirectory(bench/native)
+endif()

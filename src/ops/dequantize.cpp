@@ -1,0 +1,151 @@
+#include "kernels/bytes.h"
+#include "kernels/decode.h"
+#include "kernels/encode.h"
+#include "ops/quantization_groups.h"
+#include "support/element_writer.h"
+#include "support/group_grid.h"
+
+namespace tensorbits {
+namespace {
+
+using kernels::loadAt;
+
+constexpr int kMaxCodebookBits = 16;
+
+struct CheckedQuantized {
+  Status open(const TensorView& tensor, const Quantization& quantization) {
+    TB_TRY(codes.open(tensor, "tensor"));
+    TB_TRY(scale.open(quantization.scale, "scale"));
+    TB_TRY(openParameter(quantization.zeroPoint, "zeroPoint", zeroPoint));
+    TB_TRY(openParameter(quantization.offset, "offset", offset));
+    TB_TRY(openParameter(quantization.codebook, "codebook", codebook));
+    TB_TRY(
+        groups.open(codes.shape(), quantization.grouping, isVector(scale) || isVector(zeroPoint) || isVector(offset)));
+    for (Operand* parameter : {&scale, &zeroPoint, &offset}) TB_TRY(groups.admit(*parameter));
+    if (!isGiven(codebook)) return {};
+    if (!codes.dtype.isPackable() || codes.dtype.bits > kMaxCodebookBits) {
+      return fail(ErrorCode::kDType, "tensor is {}; with a codebook, expected codes of up to {} bits", codes.dtype,
+                  kMaxCodebookBits);
+    }
+    if (codebook.count == int64_t{1} << codes.dtype.bits) return {};
+    return fail(ErrorCode::kShape, "codebook has {} elements; expected {} for {}", codebook.count,
+                1 << codes.dtype.bits, codes.dtype);
+  }
+
+  Operand codes;
+  Operand scale;
+  Operand zeroPoint;
+  Operand offset;
+  Operand codebook;
+  QuantizationGroups groups;
+};
+
+bool holdsOnlyFloat32(const Operand& tensor) {
+  if (kernels::fitsFloat32(tensor.dtype)) return true;
+  ElementWindow window(tensor, kFloat64, tensor.window(sizeof(double)));
+  for (int64_t i = 0; i < tensor.count; ++i) {
+    const auto value = loadAt<double>(window.at(i, 1));
+    if (static_cast<float>(value) != value) return false;
+  }
+  return true;
+}
+
+class Dequantizer {
+ public:
+  explicit Dequantizer(const CheckedQuantized& tensor)
+      : tensor_(tensor),
+        grid_(tensor.codes.shape(), tensor.groups.blockShape),
+        reader_(tensor.codes),
+        // Float32 would round the operands before the difference, where only the difference may be rounded.
+        subtractsWide_(isGiven(tensor.zeroPoint) &&
+                       !((isGiven(tensor.codebook) || kernels::fitsFloat32(tensor.codes.dtype)) &&
+                         holdsOnlyFloat32(tensor.zeroPoint))),
+        zeroPoints_(subtractsWide_ ? none_ : tensor.zeroPoint, 0),
+        scales_(tensor.scale, 1),
+        offsets_(tensor.offset, -0.0F),  // Adding -0 changes nothing, not even -0.
+        wideCodes_(tensor.codes, kFloat64, 0),
+        wideZeroPoints_(tensor.zeroPoint, kFloat64, tensor.codes.window(sizeof(double))) {
+    if (!isGiven(tensor.codebook)) return;
+    const auto entries = static_cast<size_t>(tensor.codebook.count);
+    auto* table = codebook_.reserve<float>(std::max<size_t>(entries, 16));
+    std::fill_n(table, 16, 0.0F);
+    ElementReader reader(tensor.codebook);
+    kernels::decodeToFloat32(reader.read(0, entries), kernels::bytesOf(table), entries, tensor.codebook.dtype);
+  }
+
+  void toFloat32(int64_t first, size_t count, uint8_t* out) {
+    const DType dtype = tensor_.codes.dtype;
+    if (isGiven(tensor_.codebook)) {
+      kernels::lookUpFloats(reader_.read(first, count), out, count, dtype, codebook_.as<float>());
+    } else if (!subtractsWide_) {
+      kernels::decodeToFloat32(reader_.read(first, count), out, count, dtype);
+    }
+    if (subtractsWide_) subtractWide(first, count, out);
+    for (GroupGrid::Cursor cursor(grid_, first, count); cursor.next();) {
+      uint8_t* floats = out + cursor.offset * sizeof(float);
+      const size_t groups = cursor.run.groups;
+      kernels::applyScales(
+          floats, floats, cursor.run,
+          {zeroPoints_.at(cursor.group, groups), scales_.at(cursor.group, groups), offsets_.at(cursor.group, groups)});
+    }
+  }
+
+ private:
+  void subtractWide(int64_t first, size_t count, uint8_t* out) {
+    const uint8_t* codes = isGiven(tensor_.codebook) ? nullptr : wideCodes_.at(first, count);
+    for (GroupGrid::Cursor cursor(grid_, first, count); cursor.next();) {
+      size_t i = cursor.offset;
+      for (size_t group = 0; group < cursor.run.groups; ++group) {
+        const int64_t entry = tensor_.zeroPoint.count == 1 ? 0 : cursor.group + static_cast<int64_t>(group);
+        const auto zeroPoint = loadAt<double>(wideZeroPoints_.at(entry, 1));
+        for (const size_t end = i + cursor.run.length; i < end; ++i) {
+          const double code = codes == nullptr ? loadAt<float>(out, i) : loadAt<double>(codes, i);
+          kernels::storeAt(out, i, static_cast<float>(code - zeroPoint));
+        }
+      }
+    }
+  }
+
+  const CheckedQuantized& tensor_;
+  GroupGrid grid_;
+  ElementReader reader_;
+  bool subtractsWide_;
+  Operand none_;
+  ParameterWindow zeroPoints_;
+  ParameterWindow scales_;
+  ParameterWindow offsets_;
+  ElementWindow wideCodes_;
+  ElementWindow wideZeroPoints_;
+  Buffer codebook_;
+};
+
+}  // namespace
+
+Status checkQuantized(const TensorView& tensor, const Quantization& quantization) {
+  return CheckedQuantized().open(tensor, quantization);
+}
+
+Status dequantize(const TensorView& tensor, const Quantization& quantization, DType dtype, Output& result) {
+  if (dtype != kFloat32 && dtype != kFloat16 && dtype != kBFloat16 && dtype != kFloat64) {
+    return fail(ErrorCode::kDType, "dtype must be float32, float16, bfloat16 or float64");
+  }
+  CheckedQuantized checked;
+  TB_TRY(checked.open(tensor, quantization));
+  const Operand& codes = checked.codes;
+  ElementWriter writer;
+  TB_TRY(writer.open(result, {dtype, codes.shape()}));
+  if (codes.count == 0) return {};
+
+  Dequantizer dequantizer(checked);
+  Buffer buffer;
+  for (const auto [first, count] : Pieces(0, codes.count, codes.window(sizeof(float)))) {
+    uint8_t* out = writer.buffer(count);
+    uint8_t* floats = dtype == kFloat32 ? out : buffer.reserve(count * sizeof(float));
+    dequantizer.toFloat32(first, count, floats);
+    if (floats != out) kernels::encodeFloat32(floats, out, count, dtype, false);
+    writer.write(out, count);
+  }
+  return {};
+}
+
+}  // namespace tensorbits

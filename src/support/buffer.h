@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdlib>
+#include <utility>
+
+#include "tensorbits/tensor.h"
+
+namespace tensorbits {
+
+/// Working memory, aligned for any element. Growing it loses its contents.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { std::free(bytes_); }
+
+  /// Room for about a window. The program ends if even that cannot be had.
+  template <class T = uint8_t>
+  T* reserve(size_t count) {
+    if (count * sizeof(T) >= size_) grow(count * sizeof(T));
+    return as<T>();
+  }
+
+  /// Room of a size that comes from the input. Running out is a `kLimit` error.
+  Status allocate(int64_t size);
+  Status allocateZeroed(int64_t size);
+
+  void swap(Buffer& other) {
+    std::swap(bytes_, other.bytes_);
+    std::swap(size_, other.size_);
+  }
+
+  template <class T = uint8_t>
+  T* as() const {
+    return static_cast<T*>(bytes_);
+  }
+
+ private:
+  bool tryGrow(int64_t size);
+  void grow(size_t size);
+
+  void* bytes_ = nullptr;
+  size_t size_ = 0;
+};
+
+/// A whole intermediate result in working memory, which a later step reads.
+class HeapTensor final : public Output, public Input {
+ public:
+  explicit HeapTensor(size_t windowBytes) : windowBytes_(windowBytes) {}
+
+  const uint8_t* bytes() const { return buffer_.as(); }
+
+  Status allocate(const Layout& layout, int64_t size) override;
+  uint8_t* window(int64_t offset, uint8_t* /*scratch*/) override { return buffer_.as() + offset; }
+  void write(int64_t offset, const uint8_t* bytes, size_t length) override;
+
+  int64_t size() const override { return size_; }
+  const uint8_t* read(int64_t offset, size_t /*length*/, uint8_t* /*scratch*/) override { return bytes() + offset; }
+  size_t windowBytes() const override { return windowBytes_; }
+
+ private:
+  Buffer buffer_;
+  int64_t size_ = 0;
+  size_t windowBytes_;
+};
+
+}  // namespace tensorbits
