@@ -1,0 +1,75 @@
+#include "frame.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tensorbits::bindings {
+namespace {
+
+// The wrapper refuses longer lists, so the largest call fits: a sparse tensor with two lists of that length per level.
+constexpr size_t kMaxListLength = 2 * kMaxRank;
+constexpr size_t kMaxInputs = 2 * kMaxListLength + 1;
+constexpr size_t kFrameLength = (kMaxInputs + 4) * (kMaxListLength + 8);
+
+std::array<double, kFrameLength> numbers;
+std::array<int64_t, kFrameLength> integers;
+
+}  // namespace
+
+std::optional<int64_t> optionalInteger(double number) {
+  if (std::isnan(number)) return std::nullopt;
+  return static_cast<int64_t>(std::clamp(number, -0x1p62, 0x1p62));
+}
+
+double* Frame::address() { return numbers.data(); }
+
+std::optional<IntList> Frame::list() {
+  const auto length = integer();
+  if (!length) return std::nullopt;
+  const std::span list(integers.data() + next_, static_cast<size_t>(*length));
+  for (int64_t& entry : list) entry = integer().value_or(0);
+  return list;
+}
+
+std::optional<TensorView> Frame::optionalTensor() {
+  static std::array<HostInput, kMaxInputs> inputs;
+  const double slot = number();
+  if (std::isnan(slot)) return std::nullopt;
+  HostInput& input = inputs[static_cast<size_t>(slot)];
+  input = HostInput(static_cast<int>(slot), static_cast<int64_t>(number()));
+  TensorView view{&input, dtypeFromCode(static_cast<int>(number()))};
+  if (const auto order = integer()) view.bitOrder = static_cast<BitOrder>(*order);
+  view.rowBytes = integer();
+  view.shape = list();
+  return view;
+}
+
+Scalar Frame::scalar() {
+  const DType dtype = dtypeFromCode(static_cast<int>(number()));
+  const double low = number();
+  const double high = number();
+  if (dtype == kFloat64) return Scalar::ofDouble(std::isnan(low) ? std::nan("") : low);
+  return {dtype, static_cast<uint64_t>(high) << 32 | static_cast<uint64_t>(low)};
+}
+
+Grouping Frame::grouping() { return {integer(), integer(), list()}; }
+
+Quantization Frame::quantization() {
+  return {tensor(), optionalTensor(), optionalTensor(), optionalTensor(), grouping()};
+}
+
+SparseTensor Frame::sparseTensor() {
+  static std::array<SparseLevel, kMaxListLength> allLevels;
+  const std::span levels(allLevels.data(), static_cast<size_t>(number()));
+  for (SparseLevel& level : levels) {
+    level.format = static_cast<LevelFormat>(static_cast<int>(number()));
+    level.size = integer();
+    if (level.format == LevelFormat::kDense) continue;
+    level.segments = tensor();
+    level.indices = tensor();
+  }
+  return {tensor(), levels, list(), list().value_or(IntList()), list(), scalar()};
+}
+
+}  // namespace tensorbits::bindings

@@ -1,0 +1,57 @@
+#include "host.h"
+
+#include <algorithm>
+#include <array>
+
+// Defined in imports.js. Offsets and sizes are doubles, which hold 53 bits.
+extern "C" {
+void hostRead(int input, double offset, size_t length, uint8_t* to);
+void hostWrite(int output, double offset, size_t length, const uint8_t* from);
+int hostAllocate(int output, int dtype, int bitOrder, double rowBytes, double size, const double* shape, size_t rank);
+void hostReply(const double* numbers, size_t count);
+}
+
+namespace tensorbits::bindings {
+namespace {
+
+enum Allocation : uint8_t { kRefused, kFresh, kCallersOwn };
+
+const double* asDoubles(IntList numbers) {
+  static std::array<double, 2 * kMaxRank> doubles;
+  std::transform(numbers.begin(), numbers.end(), doubles.begin(),
+                 [](int64_t number) { return static_cast<double>(number); });
+  return doubles.data();
+}
+
+}  // namespace
+
+void reply(IntList numbers) { hostReply(asDoubles(numbers), numbers.size()); }
+
+const uint8_t* HostInput::read(int64_t offset, size_t length, uint8_t* scratch) {
+  hostRead(number_, static_cast<double>(offset), length, scratch);
+  return scratch;
+}
+
+Status HostOutput::allocate(const Layout& layout, int64_t size) {
+  const int allocation =
+      hostAllocate(number_, codeOf(layout.dtype), layout.bitOrder ? static_cast<int>(*layout.bitOrder) : -1,
+                   static_cast<double>(layout.rowBytes.value_or(-1)), static_cast<double>(size),
+                   asDoubles(layout.shape), layout.shape.size());
+  fresh_ = allocation == kFresh;
+  // The host has kept the real reason, and reports that.
+  return allocation == kRefused ? Status(ErrorCode::kArgument, "the result was refused") : Status();
+}
+
+void HostOutput::write(int64_t offset, const uint8_t* bytes, size_t length) {
+  hostWrite(number_, static_cast<double>(offset), length, bytes);
+}
+
+void HostSparseOutput::describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder,
+                                IntList blockMap) {
+  std::array<int64_t, 2 * kMaxRank> codes{};
+  std::transform(formats.begin(), formats.end(), codes.begin(),
+                 [](LevelFormat format) { return static_cast<int64_t>(format); });
+  for (const IntList list : {sizes, IntList(codes.data(), formats.size()), traversalOrder, blockMap}) reply(list);
+}
+
+}  // namespace tensorbits::bindings

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "tensorbits/sparse.h"
+
+// Inputs and outputs that live in JavaScript's memory, and are copied a window at a time.
+namespace tensorbits::bindings {
+
+/// A dtype crosses the boundary as `kind * 256 + bits`.
+constexpr DType dtypeFromCode(int code) { return {static_cast<Kind>(code >> 8), static_cast<uint8_t>(code)}; }
+constexpr int codeOf(DType dtype) { return static_cast<int>(dtype.kind) << 8 | dtype.bits; }
+
+/// Hands a list of numbers to the caller.
+void reply(IntList numbers);
+
+class HostInput final : public Input {
+ public:
+  constexpr HostInput() = default;
+  HostInput(int number, int64_t size) : number_(number), size_(size) {}
+
+  int64_t size() const override { return size_; }
+  const uint8_t* read(int64_t offset, size_t length, uint8_t* scratch) override;
+
+ private:
+  int number_ = 0;
+  int64_t size_ = 0;
+};
+
+/// Output 0 is the one that the caller's `out` stands for.
+class HostOutput final : public Output {
+ public:
+  explicit HostOutput(int number = 0) : number_(number) {}
+
+  Status allocate(const Layout& layout, int64_t size) override;
+  void write(int64_t offset, const uint8_t* bytes, size_t length) override;
+  bool startsZeroed() const override { return fresh_; }
+
+ private:
+  int number_;
+  bool fresh_ = false;
+};
+
+/// Replies with sizes, formats, traversal order and block map. Level `i` has the outputs `2i + 1` and `2i + 2`.
+class HostSparseOutput final : public SparseOutput {
+ public:
+  void describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder, IntList blockMap) override;
+  Output& values() override { return values_; }
+  Output& segments(size_t level) override { return segments_ = HostOutput(static_cast<int>(2 * level + 1)); }
+  Output& indices(size_t level) override { return indices_ = HostOutput(static_cast<int>(2 * level + 2)); }
+
+ private:
+  HostOutput values_;
+  HostOutput segments_;
+  HostOutput indices_;
+};
+
+}  // namespace tensorbits::bindings

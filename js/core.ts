@@ -1,0 +1,2 @@
+export * from './api.js';
+export { type InitSource, init } from './runtime/init.js';

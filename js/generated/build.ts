@@ -1,0 +1,2 @@
+export const SOURCE_HASH = '9a63b0876809c205c275df4f52f65fc003b0d1cb12f91c012eb04ae2827c4426';
+export const BUILD_ID = 161889032;

@@ -1,0 +1,59 @@
+import { BIT_ORDERS, readDType } from '../arguments/dtypes.js';
+import { readChoice, readInteger, readNumber, readOptions } from '../arguments/options.js';
+import { readTensor } from '../arguments/tensors.js';
+import { Call } from '../runtime/call.js';
+import { publicCall } from '../runtime/refuse.js';
+import type {
+  BitOrder,
+  DataOf,
+  DTypeOf,
+  OutOption,
+  PackedDType,
+  PackedTensor,
+  Tensor,
+  TensorLike,
+  UnpackedDType,
+} from '../types.js';
+
+const OVERFLOWS = ['throw', 'clamp', 'wrap'] as const;
+const PACK_KEYS = ['bitOrder', 'overflow', 'rowAlignment', 'threshold', 'out'] as const;
+const UNPACK_KEYS = ['out'] as const;
+
+export interface PackOptions extends OutOption<Uint8Array> {
+  /** `'lsb'` by default. */
+  bitOrder?: BitOrder | undefined;
+  /** What becomes of a whole number that the dtype cannot hold: `'throw'` by default; `'wrap'` keeps its low bits. */
+  overflow?: (typeof OVERFLOWS)[number] | undefined;
+  /** Pads each row of the last axis to a multiple of this many bytes. */
+  rowAlignment?: number | undefined;
+  /** For `uint1`: sets the bit where the value is above this. */
+  threshold?: number | undefined;
+}
+
+/** Packs whole numbers into a bit stream. For `nf4` and `float4e2m1` they are the codes 0 to 15. */
+export function pack<D extends PackedDType>(values: TensorLike, dtype: D, options?: PackOptions): PackedTensor<D> {
+  return publicCall('pack', () => {
+    const given = readOptions(options, PACK_KEYS);
+    const { code } = readDType(dtype, 'dtype');
+    const bitOrder = readChoice(given.bitOrder, 'bitOrder', BIT_ORDERS) ?? 0;
+    const overflow = readChoice(given.overflow, 'overflow', OVERFLOWS) ?? 0;
+    const rowAlignment = readInteger(given.rowAlignment, 'rowAlignment', 'ARGUMENT') ?? Number.NaN;
+    const threshold = readNumber(given.threshold, 'threshold') ?? Number.NaN;
+    const source = readTensor(values, 'values', 'exact');
+    return new Call(given.out)
+      .tensor(source)
+      .run((wasm) => wasm.pack(code, bitOrder, overflow, rowAlignment, threshold)).result as PackedTensor<D>;
+  });
+}
+
+/** Widens a packed tensor to the narrowest 8-, 16- or 32-bit integers that hold its values. */
+export function unpack<const T extends TensorLike>(
+  packed: T,
+  options?: OutOption<DataOf<UnpackedDType<DTypeOf<T>>>>,
+): Tensor<UnpackedDType<DTypeOf<T>>> {
+  return publicCall('unpack', () => {
+    const { out } = readOptions(options, UNPACK_KEYS);
+    const source = readTensor(packed, 'packed');
+    return new Call(out).tensor(source).run((wasm) => wasm.unpack()).result as Tensor<UnpackedDType<DTypeOf<T>>>;
+  });
+}

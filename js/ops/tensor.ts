@@ -1,0 +1,25 @@
+import { readOptions } from '../arguments/options.js';
+import { DESCRIPTION_KEYS, readTensor } from '../arguments/tensors.js';
+import { publicCall } from '../runtime/refuse.js';
+import type { DType, DTypeOf, Quantization, TensorDescription, TensorIn, TensorLike } from '../types.js';
+import { withParameters, wrap } from './results.js';
+
+type Described<T, Description> = TensorIn<
+  Description extends { dtype: infer D extends DType } ? D : DTypeOf<T>,
+  T & Description
+> &
+  (T extends { scale: unknown } ? Quantization : unknown);
+
+/**
+ * Checks that the data fits the dtype and shape, and wraps it. An aligned TypedArray is not copied, and never
+ * converted: a stated dtype says what its bytes are. Plain numbers are converted as by `cast`.
+ */
+export function tensor<const T extends TensorLike, const Description extends TensorDescription = Record<never, never>>(
+  data: T,
+  description?: Description,
+): Described<T, Description> {
+  return publicCall('tensor', () => {
+    const operand = readTensor(data, 'data', 'float32', readOptions(description, DESCRIPTION_KEYS));
+    return withParameters(wrap(operand), operand.parameters) as Described<T, Description>;
+  });
+}

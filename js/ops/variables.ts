@@ -1,0 +1,91 @@
+import { readDType } from '../arguments/dtypes.js';
+import type { Operand } from '../arguments/operand.js';
+import { readInteger, readList, readOptions } from '../arguments/options.js';
+import { readTensor } from '../arguments/tensors.js';
+import { Call } from '../runtime/call.js';
+import { publicCall, refuseValue } from '../runtime/refuse.js';
+import type { DType, Tensor, TensorLike } from '../types.js';
+import { copy, withParameters } from './results.js';
+
+export interface ReadValueOptions<D extends DType = DType> {
+  /** What to return while nothing is assigned. It is not stored. */
+  init?: TensorLike | undefined;
+  /** Binds the variable to this dtype. */
+  dtype?: D | undefined;
+  /** Binds the variable to this shape; `null` or -1 is any size. */
+  shape?: readonly (number | bigint | null)[] | undefined;
+}
+
+/** A dtype's code, or -1, and a shape whose -1 is any size. */
+interface Binding {
+  readonly dtype: number;
+  readonly shape: number[] | undefined;
+}
+
+const UNBOUND: Binding = { dtype: -1, shape: undefined };
+
+function readId(id: unknown): string {
+  return typeof id === 'string' ? id : refuseValue('ARGUMENT', 'id', id, 'a string');
+}
+
+function deepCopy(operand: Operand): Tensor {
+  return withParameters(copy(operand), operand.parameters, copy);
+}
+
+/** Named tensors that outlive a call, such as the state of a streaming model. It keeps and returns copies. */
+export class VariableStore {
+  readonly #bindings = new Map<string, Binding>();
+  readonly #values = new Map<string, Tensor>();
+
+  /** The last assigned value, else `init`, else zeros of a fully known dtype and shape. */
+  readValue<D extends DType = DType>(id: string, options?: ReadValueOptions<D>): Tensor<D> {
+    return publicCall('readValue', () => {
+      const key = readId(id);
+      const { init, dtype, shape } = readOptions(options, ['init', 'dtype', 'shape']);
+      const declared = {
+        dtype: dtype === undefined ? -1 : readDType(dtype, 'dtype').code,
+        shape:
+          shape === undefined
+            ? undefined
+            : readList(shape, 'shape', (size, i) =>
+                size === null ? -1 : (readInteger(size ?? null, `shape[${i}]`, 'SHAPE') as number),
+              ),
+      };
+      const fallback = init === undefined ? undefined : readTensor(init, 'init');
+      const stored = this.#values.get(key);
+      const assigned = stored && readTensor(stored, 'the value');
+      const bound = this.#bindings.get(key) ?? UNBOUND;
+      const call = new Call()
+        .list(bound.shape)
+        .list(declared.shape)
+        .tensor(assigned)
+        .tensor(fallback)
+        .run((wasm) => wasm.bindVariable(bound.dtype, declared.dtype, true));
+      const source = assigned ?? fallback;
+      const value = source ? deepCopy(source) : call.result;
+      if (dtype !== undefined || shape !== undefined)
+        this.#bindings.set(key, { dtype: Math.max(bound.dtype, declared.dtype), shape: call.replies[0] });
+      return value as Tensor<D>;
+    });
+  }
+
+  assign(id: string, value: TensorLike): void {
+    publicCall('assign', () => {
+      const key = readId(id);
+      const operand = readTensor(value, 'value');
+      const bound = this.#bindings.get(key) ?? UNBOUND;
+      new Call()
+        .list(bound.shape)
+        .list(undefined)
+        .tensor(operand)
+        .tensor(undefined)
+        .run((wasm) => wasm.bindVariable(bound.dtype, -1, false));
+      this.#values.set(key, deepCopy(operand));
+    });
+  }
+
+  /** Forgets one assigned value, or all of them. Bindings stay. */
+  reset(id?: string): void {
+    publicCall('reset', () => (id === undefined ? this.#values.clear() : this.#values.delete(readId(id))));
+  }
+}

@@ -1,0 +1,200 @@
+import { allocateArray, type Bytes, bytesOf } from '../arguments/bytes.js';
+import { arrayTypeOf, BIT_ORDERS, dtypeFromCode, FLOAT64, INT64, UINT64 } from '../arguments/dtypes.js';
+import type { Grouping, Operand, Parameters } from '../arguments/operand.js';
+import { ERROR_CODES, type ErrorCode, TensorError } from '../errors.js';
+import type { Tensor, TypedArray } from '../types.js';
+import { currentEngine, discardEngine } from './engine.js';
+import type { Exports, Host } from './exports.js';
+import { describe, reasonOf, refuse } from './refuse.js';
+
+/** An instance whose heap has grown past this is dropped, since a heap cannot shrink. */
+const LARGEST_KEPT_HEAP = 8 << 20;
+
+// `Allocation` in bindings/host.cpp.
+const REFUSED = 0;
+const FRESH = 1;
+const CALLERS_OWN = 2;
+
+/** Other arrays that may serve as `out` for an array type. */
+const STAND_INS: Record<string, string> = { uint8: 'Uint8ClampedArray', float16: 'Float16Array' };
+
+/**
+ * One call into the module. Its tensors and lists are written to the frame in the order that bindings/frame.cpp reads
+ * them. Arguments are all read before one is made, so none of the caller's code runs while it is in use.
+ */
+export class Call implements Host {
+  readonly results: Tensor[] = [];
+  readonly replies: number[][] = [];
+  private readonly out: Bytes | undefined;
+  private readonly exports: Exports;
+  private readonly frame: Float64Array;
+  private next: number;
+  private readonly inputs: Bytes[] = [];
+  private readonly outputs: Bytes[] = [];
+  private failure: unknown;
+
+  constructor(out?: unknown) {
+    this.out = out === undefined ? undefined : bytesOf(out, 'out');
+    if (out !== undefined && !this.out) refuse('ARGUMENT', `out is ${describe(out)}; expected a TypedArray`);
+    const { exports, frameStart } = currentEngine();
+    this.exports = exports;
+    this.frame = exports.HEAPF64;
+    this.next = frameStart;
+  }
+
+  number(value: number | undefined): this {
+    this.frame[this.next++] = value ?? Number.NaN;
+    return this;
+  }
+
+  list(values: readonly number[] | undefined): this {
+    this.number(values?.length);
+    if (values) for (const value of values) this.number(value);
+    return this;
+  }
+
+  tensor(operand: Operand | undefined): this {
+    if (!operand) return this.number(undefined);
+    const { bytes } = operand;
+    const { out } = this;
+    if (
+      out?.buffer === bytes.buffer &&
+      Math.max(out.byteOffset, bytes.byteOffset) < Math.min(endOf(out), endOf(bytes))
+    ) {
+      refuse('ARGUMENT', 'out overlaps an input; expected an array of its own');
+    }
+    this.number(this.inputs.push(bytes) - 1)
+      .number(bytes.byteLength)
+      .number(operand.dtype.code);
+    return this.number(operand.bitOrder).number(operand.rowBytes).list(operand.shape);
+  }
+
+  scalar(value: number | bigint): this {
+    if (typeof value === 'number') return this.number(FLOAT64.code).number(value).number(0);
+    const pattern = BigInt.asUintN(64, value);
+    return this.number((value < 0n ? INT64 : UINT64).code)
+      .number(Number(pattern & 0xffffffffn))
+      .number(Number(pattern >> 32n));
+  }
+
+  grouping({ axis, blockSize }: Grouping): this {
+    const perAxis = typeof blockSize === 'object';
+    return this.number(axis)
+      .number(perAxis ? undefined : blockSize)
+      .list(perAxis ? blockSize : undefined);
+  }
+
+  parameters(parameters: Parameters): this {
+    return this.tensor(parameters.scale)
+      .tensor(parameters.zeroPoint)
+      .tensor(parameters.offset)
+      .tensor(parameters.codebook)
+      .grouping(parameters);
+  }
+
+  /** Makes the call, and throws if it is refused. */
+  run(operation: (exports: Exports) => number): this {
+    const { exports } = this;
+    let status: number;
+    exports.host = this;
+    try {
+      status = operation(exports);
+    } catch (error) {
+      discardEngine();
+      refuse('LIMIT', `the module stopped, most likely for lack of memory (${reasonOf(error)})`, error);
+    } finally {
+      exports.host = undefined;
+    }
+    if (exports.HEAPU8.length > LARGEST_KEPT_HEAP) discardEngine();
+    if (this.failure instanceof TensorError) throw this.failure;
+    if (this.failure)
+      refuse('ARGUMENT', `a buffer was detached or shrunk during the call (${reasonOf(this.failure)})`, this.failure);
+    if (status !== 0) refuse(ERROR_CODES[status - 1] as ErrorCode, this.message());
+    return this;
+  }
+
+  get result(): Tensor {
+    return this.results[0] as Tensor;
+  }
+
+  // `subarray` would run the caller's code and clamp silently on a shrunk buffer, so these make views themselves.
+  read(heap: Uint8Array, input: number, offset: number, length: number, to: number): void {
+    try {
+      const { buffer, byteOffset } = this.inputs[input] as Bytes;
+      heap.set(new Uint8Array(buffer, byteOffset + offset, length), to);
+    } catch (error) {
+      this.failure ??= error;
+      heap.fill(0, to, to + length);
+    }
+  }
+
+  write(heap: Uint8Array, output: number, offset: number, length: number, from: number): void {
+    try {
+      const { buffer, byteOffset } = this.outputs[output] as Bytes;
+      new Uint8Array(buffer, byteOffset + offset, length).set(new Uint8Array(heap.buffer, from, length));
+    } catch (error) {
+      this.failure ??= error;
+    }
+  }
+
+  allocate(
+    output: number,
+    code: number,
+    bitOrder: number,
+    rowBytes: number,
+    size: number,
+    shape: number,
+    rank: number,
+  ): number {
+    try {
+      const dtype = dtypeFromCode(code);
+      const type = arrayTypeOf(dtype, bitOrder >= 0);
+      const length = size / type.BYTES_PER_ELEMENT;
+      const out = output === 0 ? this.out : undefined;
+      if (out && (out.byteLength !== size || (out.kind !== type.name && out.kind !== STAND_INS[dtype.name]))) {
+        refuse(
+          'ARGUMENT',
+          `out is ${describe(out.source)} of ${out.byteLength} bytes; expected ${type.name}(${length}), of ${size}`,
+        );
+      }
+      const data = (out?.source as TypedArray | undefined) ?? allocateArray(type, length);
+      this.outputs[output] = out ?? {
+        source: data,
+        kind: type.name,
+        buffer: data.buffer,
+        byteOffset: 0,
+        byteLength: size,
+      };
+      const result: Tensor = { data, dtype: dtype.name, shape: this.numbersAt(shape, rank) };
+      const order = bitOrder >= 0 ? BIT_ORDERS[bitOrder] : undefined;
+      if (order) result.bitOrder = order;
+      if (rowBytes >= 0) result.rowBytes = rowBytes;
+      this.results[output] = result;
+      return out ? CALLERS_OWN : FRESH;
+    } catch (error) {
+      this.failure ??= error;
+      return REFUSED;
+    }
+  }
+
+  reply(numbers: number, count: number): void {
+    this.replies.push(this.numbersAt(numbers, count));
+  }
+
+  private numbersAt(address: number, count: number): number[] {
+    const heap = this.exports.HEAPF64;
+    const numbers: number[] = [];
+    for (let i = 0; i < count; i++) numbers.push(heap[(address >>> 3) + i] as number);
+    return numbers;
+  }
+
+  private message(): string {
+    const heap = this.exports.HEAPU8;
+    const start = this.exports.messageAddress();
+    return String.fromCharCode(...heap.subarray(start, heap.indexOf(0, start)));
+  }
+}
+
+function endOf(bytes: Bytes): number {
+  return bytes.byteOffset + bytes.byteLength;
+}

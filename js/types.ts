@@ -1,0 +1,180 @@
+type Bits1To8 = 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8;
+type Bits9To16 = 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16;
+type Bits17To32 = 17 | 18 | 19 | 20 | 21 | 22 | 23 | 24 | 25 | 26 | 27 | 28 | 29 | 30 | 31 | 32;
+
+interface PlainData {
+  float64: Float64Array;
+  float32: Float32Array;
+  float16: Uint16Array;
+  bfloat16: Uint16Array;
+  float8e4m3fn: Uint8Array;
+  float8e5m2: Uint8Array;
+  float8e8m0: Uint8Array;
+  int8: Int8Array;
+  int16: Int16Array;
+  int32: Int32Array;
+  int64: BigInt64Array;
+  uint8: Uint8Array;
+  uint16: Uint16Array;
+  uint32: Uint32Array;
+  uint64: BigUint64Array;
+  bool: Uint8Array;
+}
+
+/** The dtypes that can be stored as a bit stream. */
+export type PackedDType = `${'int' | 'uint'}${Bits1To8 | Bits9To16 | Bits17To32}` | 'nf4' | 'float4e2m1';
+export type FloatDType = 'float16' | 'bfloat16' | 'float32' | 'float64';
+export type DType = keyof PlainData | PackedDType;
+export type TypedArray = PlainData[keyof PlainData];
+
+/** `lsb` puts the first value in the low bits, `msb` in the high bits; `mindspore` is `msb` with each byte mirrored. */
+export type BitOrder = 'lsb' | 'msb' | 'mindspore';
+
+/** The array that holds a dtype when it has no `bitOrder` of its own choosing. */
+export type DataOf<D extends DType> = D extends keyof PlainData ? PlainData[D] : Uint8Array;
+
+/** What `unpack` makes of a dtype. */
+export type UnpackedDType<D extends DType> = D extends `int${infer Bits extends number}`
+  ? `int${WidthFor<Bits>}`
+  : D extends `uint${infer Bits extends number}`
+    ? `uint${WidthFor<Bits>}`
+    : 'uint8';
+type WidthFor<Bits> = Bits extends Bits1To8 ? 8 : Bits extends Bits9To16 ? 16 : 32;
+
+/** A plain, row-major object that survives `structuredClone`. */
+export interface Tensor<D extends DType = DType, Data extends TypedArray = DataOf<D>> {
+  data: Data;
+  dtype: D;
+  shape: readonly number[];
+  /** Present when `data` is a bit stream. */
+  bitOrder?: BitOrder;
+  /** The distance between rows of the last axis, where rows are padded. */
+  rowBytes?: number;
+}
+
+export interface PackedTensor<D extends DType = PackedDType> extends Tensor<D, Uint8Array> {
+  bitOrder: BitOrder;
+}
+
+/** What turns the codes of a quantized tensor into numbers. */
+export interface Quantization {
+  scale: Tensor;
+  zeroPoint?: Tensor;
+  offset?: Tensor;
+  codebook?: Tensor;
+  axis?: number;
+  blockSize?: number | number[];
+}
+
+export interface Quantized<D extends DType = DType, Data extends TypedArray = DataOf<D>>
+  extends Tensor<D, Data>,
+    Quantization {}
+
+/** A shape, a permutation or a list of axes. */
+export type IntList = readonly (number | bigint)[] | IntTypedArray;
+type IntTypedArray = Exclude<TypedArray, Float32Array | Float64Array> | Uint8ClampedArray;
+export type IntArray = IntTypedArray | readonly number[];
+
+export type NestedNumbers = readonly (number | bigint | NestedNumbers | TypedArray)[];
+export type RawBytes = ArrayBufferLike | ArrayBufferView;
+export type TensorData = RawBytes | NestedNumbers | number | bigint;
+
+/** `scale`, `zeroPoint` and `offset` each have one element, or one for each group. */
+export interface QuantizationLike {
+  scale: TensorLike;
+  zeroPoint?: TensorLike | undefined;
+  /** Added after scaling. */
+  offset?: TensorLike | undefined;
+  /** A number for each of the 2^bits stored bit patterns, looked up first. */
+  codebook?: TensorLike | undefined;
+  /** Alone: a group for each slice of this axis. With `blockSize`: the blocked axis, by default the last. */
+  axis?: number | undefined;
+  /** A block's length along `axis`, or its size on every axis. */
+  blockSize?: number | readonly number[] | undefined;
+}
+
+export interface TensorDescription {
+  dtype?: DType | undefined;
+  shape?: IntList | undefined;
+  bitOrder?: BitOrder | undefined;
+  rowBytes?: number | undefined;
+}
+
+export interface TensorObject extends TensorDescription, Partial<QuantizationLike> {
+  data: TensorData;
+}
+
+/** The part of onnxruntime's `Tensor` that is read. */
+export interface OnnxRuntimeTensor {
+  readonly type: string;
+  readonly dims: readonly number[];
+  readonly data: unknown;
+}
+
+export type TensorLike = TensorObject | OnnxRuntimeTensor | TensorData;
+
+type DTypeOfData<Data, Numbers extends DType> = Data extends Uint8ClampedArray
+  ? 'uint8'
+  : Data extends TypedArray
+    ? { [D in OwnArrayDType]: Data extends PlainData[D] ? D : never }[OwnArrayDType]
+    : Data extends number | bigint | NestedNumbers
+      ? Numbers
+      : DType;
+type OwnArrayDType = 'float32' | 'float64' | `${'int' | 'uint'}${8 | 16 | 32 | 64}`;
+
+/** The dtype that a `TensorLike` is read as. */
+export type DTypeOf<T> = T extends { dtype: infer D extends DType }
+  ? D
+  : T extends { type: infer D }
+    ? D extends DType
+      ? D
+      : string extends D
+        ? DType
+        : never
+    : T extends { data: infer Data }
+      ? 'dtype' extends keyof T
+        ? DType
+        : DTypeOfData<Data, 'float32'>
+      : DTypeOfData<T, 'float32'>;
+
+/** A tensor of dtype `D`, which is packed if `Source` has a `bitOrder`. */
+export type TensorIn<D extends DType, Source> = Source extends { bitOrder: BitOrder } ? PackedTensor<D> : Tensor<D>;
+
+/** A tensor with the elements of `T`, and its quantization if it has one. */
+export type SameElements<T> = TensorIn<DTypeOf<T>, T> & (T extends { scale: unknown } ? Quantization : unknown);
+
+export interface OutOption<Data extends TypedArray = TypedArray> {
+  /** An array of the result's type and exact length, to fill and return as `data`. */
+  out?: Data | undefined;
+}
+
+export type LevelFormat = 'dense' | 'csr';
+export type SparseLevel =
+  | { format: 'dense'; size: number }
+  | { format: 'csr'; size?: number | undefined; segments: IntArray; indices: IntArray };
+
+/** The format of TFLite's and NNAPI's DENSIFY. */
+export interface SparseTensor<Values extends TensorLike = TensorLike> {
+  values: Values;
+  /** In traversal order. */
+  levels: readonly SparseLevel[];
+  /** The axes in any order, then the block dimensions in any order. By default 0, 1, 2, ... */
+  traversalOrder?: readonly number[] | undefined;
+  /** The axis that each block dimension subdivides. */
+  blockMap?: readonly number[] | undefined;
+  /** Needed only where a csr level has no size. */
+  shape?: readonly number[] | undefined;
+  /** The value of absent elements: by default the zero point of quantized values, else 0. */
+  fill?: number | bigint | undefined;
+}
+
+/** A sparse tensor that the library made, so nothing is left to its defaults. */
+export interface CompleteSparseTensor<Values extends TensorLike = Tensor> extends SparseTensor<Values> {
+  levels: (
+    | { format: 'dense'; size: number }
+    | { format: 'csr'; size: number; segments: IntArray; indices: IntArray }
+  )[];
+  traversalOrder: number[];
+  blockMap: number[];
+  shape: number[];
+}

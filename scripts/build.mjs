@@ -1,0 +1,3 @@
+import { buildPackage } from './lib/bundle.mjs';
+
+await buildPackage();

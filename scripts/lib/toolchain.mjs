@@ -1,0 +1,95 @@
+// Finds or fetches the C++ tools: what is installed first, then conda-forge, then the makers' own downloads.
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { findProgram, hasVersion, root, run, stop } from './shell.mjs';
+
+export const EMSCRIPTEN_VERSION = '4.0.9';
+const cache = resolve(process.env.TENSORBITS_CACHE ?? join(root, '.cache'));
+const conda = findProgram('micromamba', 'mamba', 'conda');
+
+/**
+ * A cache folder that `make` fills once. One left half made is made again.
+ * @param {string} name
+ * @param {(folder: string) => void} make
+ */
+function cached(name, make) {
+  const folder = join(cache, name);
+  const marker = join(folder, '.complete');
+  if (!existsSync(marker)) {
+    console.error(`Setting up ${name}...`);
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(cache, { recursive: true });
+    make(folder);
+    writeFileSync(marker, '');
+  }
+  return folder;
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} packages
+ */
+function condaPrefix(name, packages) {
+  const installer = conda ?? stop(`Install ${packages.join(' and ')}, or put micromamba, mamba or conda on PATH.`);
+  return cached(name, (folder) => {
+    run(installer, ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', '--override-channels', ...packages], {
+      quiet: true,
+    });
+  });
+}
+
+/** The environment with CMake 3.25 or newer and Ninja on PATH. */
+export function buildEnvironment() {
+  if (hasVersion('cmake', /version (3\.(2[5-9]|[3-9]\d)|[4-9])/) && findProgram('ninja')) return process.env;
+  return { ...process.env, PATH: join(condaPrefix('cmake', ['cmake', 'ninja']), 'bin') + delimiter + process.env.PATH };
+}
+
+/** CMake arguments that locate Highway. Without any, CMake looks for it and else fetches it. */
+export function highwayArguments() {
+  if (!conda) return [];
+  // The prefix's other headers are for the host, and would hide Emscripten's.
+  const headers = cached('highway-headers-1.4.0', (folder) => {
+    cpSync(join(condaPrefix('highway-1.4.0', ['libhwy=1.4.0']), 'include/hwy'), join(folder, 'hwy'), {
+      recursive: true,
+    });
+  });
+  return [`-DHIGHWAY_INCLUDE_DIR=${headers}`];
+}
+
+/** The folder of Emscripten's programs, and the environment to run them in. */
+export function emscripten() {
+  const env = buildEnvironment();
+  const installed = findProgram('emcc');
+  if (installed && hasVersion(installed, new RegExp(` ${EMSCRIPTEN_VERSION}\\b`)))
+    return { bin: dirname(installed), env };
+  if (conda) {
+    const bin = join(condaPrefix(`emscripten-${EMSCRIPTEN_VERSION}`, [`emscripten=${EMSCRIPTEN_VERSION}`]), 'bin');
+    // The Binaryen that comes with that package is too old for it.
+    const binaryen = condaPrefix('binaryen-121', ['binaryen=121']);
+    return {
+      bin,
+      env: { ...env, EM_BINARYEN_ROOT: binaryen, EMSDK_PYTHON: join(bin, 'python3'), PATH: env.PATH + delimiter + bin },
+    };
+  }
+  const emsdk = cached(`emsdk-${EMSCRIPTEN_VERSION}`, (folder) => {
+    run('git', [
+      'clone',
+      '--depth=1',
+      `--branch=${EMSCRIPTEN_VERSION}`,
+      'https://github.com/emscripten-core/emsdk',
+      folder,
+    ]);
+    for (const step of ['install', 'activate']) run(join(folder, 'emsdk'), [step, EMSCRIPTEN_VERSION]);
+  });
+  return { bin: join(emsdk, 'upstream/emscripten'), env };
+}
+
+/**
+ * The path of clang-format or clang-tidy 21. Other versions format differently, and older ones cannot read Embind.
+ * @param {string} name
+ */
+export function clangTool(name) {
+  const installed = findProgram(`${name}-21`, name);
+  if (installed && hasVersion(installed, /version 21\./)) return installed;
+  return join(condaPrefix('clang-tools-21', ['clang-tools=21', 'clang-format=21']), 'bin', name);
+}
