@@ -1,0 +1,74 @@
+// Runs Biome, tsc, clang-format and clang-tidy, or those that are named. With --fix it formats instead.
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs, promisify } from 'node:util';
+import { buildPackage } from './lib/bundle.mjs';
+import { configure } from './lib/cmake.mjs';
+import { installPackages, runPackage } from './lib/packages.mjs';
+import { root, run, stop } from './lib/shell.mjs';
+import { clangTool, emscripten } from './lib/toolchain.mjs';
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { fix: { type: 'boolean' } } });
+
+function cppFiles() {
+  const listed = run('git', ['ls-files', '--cached', '--others', '--exclude-standard', '*.cpp', '*.h'], {
+    quiet: true,
+  });
+  return listed.split('\n').filter((path) => path && existsSync(join(root, path)));
+}
+
+/** The flags that em++ gives to Clang for a file of the library, which clang-tidy needs spelt out. */
+function wasmFlags() {
+  configure('wasm');
+  const { bin, env } = emscripten();
+  const ask = (/** @type {string[]} */ args) => run(join(bin, 'em++'), args, { env, quiet: true }).trim();
+  const llvm = run(join(bin, 'em-config'), ['LLVM_ROOT'], { env, quiet: true }).trim();
+  const resources = run(join(llvm, 'clang'), ['-print-resource-dir'], { quiet: true }).trim();
+  return [...ask(['--cflags']).split(' '), `-resource-dir=${resources}`, '-Wno-unused-command-line-argument'];
+}
+
+async function clangTidy() {
+  const wasm = wasmFlags().map((flag) => `--extra-arg=${flag}`);
+  configure('lint');
+  const native = JSON.parse(readFileSync(join(root, 'build/lint/compile_commands.json'), 'utf8'));
+  const isNative = (/** @type {string} */ path) =>
+    native.some((/** @type {{ file: string }} */ entry) => entry.file.endsWith(`/${path}`));
+  const queue = cppFiles().filter((path) => path.endsWith('.cpp'));
+  let failures = 0;
+  const work = async () => {
+    for (let path = queue.pop(); path; path = queue.pop()) {
+      const flags = path.startsWith('bindings/')
+        ? ['-p', 'build/wasm', ...wasm]
+        : isNative(path)
+          ? ['-p', 'build/lint']
+          : ['--', '-std=c++20', '-Isrc'];
+      await promisify(execFile)(clangTool('clang-tidy'), ['--quiet', path, ...flags], { cwd: root }).catch((error) => {
+        console.error(error.stdout || error.message);
+        failures++;
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, work));
+  if (failures > 0) stop(`clang-tidy failed on ${failures} files`);
+}
+
+/** @type {Record<string, () => unknown>} */
+const steps = {
+  biome: () =>
+    runPackage('@biomejs/biome/bin/biome', ['check', '--error-on-warnings', ...(values.fix ? ['--write'] : [])]),
+  'clang-format': () =>
+    run(clangTool('clang-format'), [...(values.fix ? ['-i'] : ['--dry-run', '--Werror']), ...cppFiles()]),
+  tsc: async () => {
+    await buildPackage();
+    for (const project of ['.', 'web-demo']) runPackage('typescript/bin/tsc', ['--project', project]);
+  },
+  'clang-tidy': clangTidy,
+};
+
+installPackages();
+for (const name of positionals.length > 0 ? positionals : values.fix ? ['clang-format', 'biome'] : Object.keys(steps)) {
+  console.log(`== ${name}`);
+  await (steps[name] ?? stop(`Unknown step ${name}. The steps are: ${Object.keys(steps).join(', ')}`))();
+}
