@@ -1,0 +1,120 @@
+#include "fixtures.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "reference.h"
+
+namespace tensorbits::testing {
+namespace {
+
+void insistWithin(int64_t offset, size_t length, const Bytes& bytes) {
+  if (offset < 0 || static_cast<uint64_t>(offset) + length > bytes.size()) std::abort();
+}
+
+Ints integersOf(const Result& result) {
+  const Numbers numbers = result.numbers();
+  return {numbers.begin(), numbers.end()};
+}
+
+}  // namespace
+
+Stored::Stored(const Sample& sample, size_t window) : Stored(reference::store(sample, true), sample, window) {}
+
+Stored::Stored(Bytes bytes, Sample description, size_t window)
+    : bytes_(std::move(bytes)), description_(std::move(description)), window_(window) {}
+
+const uint8_t* Stored::read(int64_t offset, size_t length, uint8_t* scratch) {
+  insistWithin(offset, length, bytes_);
+  std::copy_n(bytes_.data() + offset, length, scratch);
+  return scratch;
+}
+
+Status Result::allocate(const Layout& layout, int64_t size) {
+  if (allocated) std::abort();
+  if (size > 1 << 26) return {ErrorCode::kLimit, "too large for a test"};
+  allocated = true;
+  description = {layout.dtype, {layout.shape.begin(), layout.shape.end()}, {}, layout.bitOrder, layout.rowBytes};
+  bytes.assign(static_cast<size_t>(size), 0xa5);
+  return {};
+}
+
+void Result::write(int64_t offset, const uint8_t* from, size_t length) {
+  insistWithin(offset, length, bytes);
+  std::copy_n(from, length, bytes.data() + offset);
+}
+
+Sample Result::sample() const {
+  Sample sample = description;
+  if (allocated) sample.codes = reference::load(bytes, description);
+  return sample;
+}
+
+Numbers Result::numbers() const {
+  Numbers numbers;
+  for (const uint64_t code : sample().codes) numbers.push_back(reference::numberOf(code, description.dtype));
+  return numbers;
+}
+
+std::string Result::differenceFrom(const Sample& expected, bool anyNaN) const {
+  const auto order = expected.dtype.isAlwaysPacked() ? expected.bitOrder.value_or(BitOrder::kLsb) : expected.bitOrder;
+  if (description.dtype != expected.dtype || description.shape != expected.shape) return "another dtype or shape";
+  if (description.bitOrder != order || description.rowBytes != expected.rowBytes) return "another layout";
+  const Sample actual = sample();
+  for (size_t i = 0; i < actual.codes.size(); ++i) {
+    const auto isNaN = [&](const Sample& side) { return std::isnan(reference::numberOf(side.codes[i], side.dtype)); };
+    if (actual.codes[i] == expected.codes[i] || (anyNaN && isNaN(actual) && isNaN(expected))) continue;
+    return "code " + std::to_string(actual.codes[i]) + " at " + std::to_string(i) + ", not " +
+           std::to_string(expected.codes[i]);
+  }
+  return bytes == reference::store(actual, false) ? "" : "another length, or spare bits that are not zero";
+}
+
+StoredSparse::StoredSparse(SparseSample sample, DType indexType, size_t window) : sample_(std::move(sample)) {
+  for (const SparseSample::Level& level : sample_.levels) {
+    levels_.push_back({level.isCsr ? LevelFormat::kCsr : LevelFormat::kDense, level.size,
+                       inputs_.emplace_back(ofInts(indexType, level.segments), window),
+                       inputs_.emplace_back(ofInts(indexType, level.indices), window)});
+  }
+  tensor = {inputs_.emplace_back(sample_.values, window),
+            levels_,
+            IntList(sample_.traversalOrder),
+            sample_.blockMap,
+            std::nullopt,
+            Scalar::ofDouble(sample_.fill)};
+}
+
+void SparseResult::describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder,
+                            IntList blockMap) {
+  for (size_t i = 0; i < sizes.size(); ++i) described_.levels.push_back({formats[i] == LevelFormat::kCsr, sizes[i]});
+  described_.traversalOrder.assign(traversalOrder.begin(), traversalOrder.end());
+  described_.blockMap.assign(blockMap.begin(), blockMap.end());
+  arrays_.resize(2 * sizes.size());
+}
+
+SparseSample SparseResult::sample() const {
+  SparseSample sample = described_;
+  sample.values = values_.sample();
+  for (size_t i = 0; i < sample.levels.size(); ++i) {
+    sample.levels[i].segments = integersOf(arrays_[2 * i]);
+    sample.levels[i].indices = integersOf(arrays_[2 * i + 1]);
+  }
+  return sample;
+}
+
+int64_t countOf(const Ints& shape) {
+  int64_t count = 1;
+  for (const int64_t size : shape) count *= size;
+  return count;
+}
+
+Sample of(DType dtype, const Numbers& numbers, std::optional<Ints> shape) {
+  Sample sample{dtype, std::move(shape).value_or(Ints{static_cast<int64_t>(numbers.size())}), {}};
+  for (const double number : numbers) sample.codes.push_back(reference::codeOf(number, dtype));
+  return sample;
+}
+
+Sample ofInts(DType dtype, const Ints& integers) { return of(dtype, {integers.begin(), integers.end()}); }
+
+}  // namespace tensorbits::testing

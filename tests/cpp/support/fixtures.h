@@ -1,0 +1,117 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "tensorbits/tensorbits.h"
+
+namespace tensorbits::testing {
+
+using Bytes = std::vector<uint8_t>;
+using Ints = std::vector<int64_t>;
+using Codes = std::vector<uint64_t>;
+using Numbers = std::vector<double>;
+
+/// A tensor as the tests think of it: the bit pattern of each element, and how it is to be stored.
+struct Sample {
+  DType dtype;
+  Ints shape;
+  Codes codes;
+  std::optional<BitOrder> bitOrder = std::nullopt;
+  std::optional<int64_t> rowBytes = std::nullopt;
+};
+
+/// The smallest window that operations are tested with. It puts window edges all through a small tensor.
+inline constexpr size_t kTinyWindow = 32;
+
+/// An input that copies, as JavaScript's does, and ends the program on a read out of bounds.
+class Stored final : public Input {
+ public:
+  Stored(const Sample& sample, size_t window = kTinyWindow);  // NOLINT(google-explicit-constructor)
+  Stored(Bytes bytes, Sample description, size_t window = kTinyWindow);
+
+  TensorView view() {
+    return {this, description_.dtype, IntList(description_.shape), description_.bitOrder, description_.rowBytes};
+  }
+  operator TensorView() { return view(); }  // NOLINT(google-explicit-constructor)
+
+  int64_t size() const override { return static_cast<int64_t>(bytes_.size()); }
+  const uint8_t* read(int64_t offset, size_t length, uint8_t* scratch) override;
+  size_t windowBytes() const override { return window_; }
+
+ private:
+  Bytes bytes_;
+  Sample description_;
+  size_t window_;
+};
+
+/// An output that starts out as junk, as a caller's `out` may, and ends the program on a write out of bounds.
+class Result final : public Output {
+ public:
+  Status allocate(const Layout& layout, int64_t size) override;
+  void write(int64_t offset, const uint8_t* from, size_t length) override;
+
+  Sample sample() const;
+  Numbers numbers() const;
+  /// Empty if this holds exactly `expected`, spare bits and padding included. Any NaN equals any NaN if `anyNaN`.
+  std::string differenceFrom(const Sample& expected, bool anyNaN = false) const;
+
+  bool allocated = false;
+  Sample description;
+  Bytes bytes;
+};
+
+/// A sparse tensor that owns its arrays.
+struct SparseSample {
+  struct Level {
+    bool isCsr;
+    int64_t size;
+    Ints segments = {};
+    Ints indices = {};
+
+    friend bool operator==(const Level&, const Level&) = default;
+  };
+
+  Sample values;
+  std::vector<Level> levels;
+  Ints traversalOrder;
+  Ints blockMap = {};
+  double fill = 0;
+};
+
+/// Keeps the inputs that a `SparseTensor` refers to.
+class StoredSparse {
+ public:
+  explicit StoredSparse(SparseSample sample, DType indexType = kInt32, size_t window = kTinyWindow);
+
+  SparseTensor tensor;
+
+ private:
+  SparseSample sample_;
+  std::deque<Stored> inputs_;
+  std::vector<SparseLevel> levels_;
+};
+
+class SparseResult final : public SparseOutput {
+ public:
+  void describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder, IntList blockMap) override;
+  Output& values() override { return values_; }
+  Output& segments(size_t level) override { return arrays_[2 * level]; }
+  Output& indices(size_t level) override { return arrays_[2 * level + 1]; }
+
+  SparseSample sample() const;
+
+ private:
+  SparseSample described_;
+  Result values_;
+  std::vector<Result> arrays_;
+};
+
+int64_t countOf(const Ints& shape);
+
+/// A tensor of these numbers, which `dtype` must hold or round to. Without a shape it is a vector.
+Sample of(DType dtype, const Numbers& numbers, std::optional<Ints> shape = std::nullopt);
+Sample ofInts(DType dtype, const Ints& integers);
+
+}  // namespace tensorbits::testing
