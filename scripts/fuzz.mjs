@@ -1,0 +1,34 @@
+// npm run fuzz -- [target...] [--seconds n]. An input that fails is saved under build/fuzz.
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { build } from './lib/cmake.mjs';
+import { findProgram, root, run, stop } from './lib/shell.mjs';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seconds: { type: 'string', default: '600' }, optional: { type: 'boolean' } },
+});
+
+const clang = findProgram('clang++');
+const runtime = clang && run(clang, ['-print-runtime-dir'], { quiet: true }).trim();
+if (!runtime || !existsSync(runtime) || !readdirSync(runtime).some((name) => name.includes('fuzzer'))) {
+  if (!values.optional || process.env.CI) stop('The fuzzers need clang++ with its libFuzzer runtime.');
+  console.log('Skipped the fuzzers: there is no clang++ with libFuzzer.');
+  process.exit(0);
+}
+
+build('fuzz', { extraArguments: [`-DCMAKE_CXX_COMPILER=${clang}`] });
+for (const target of positionals.length > 0 ? positionals : ['sparse', 'packing', 'transpose', 'dequantize']) {
+  const corpus = join(root, 'build/fuzz/corpus', target);
+  mkdirSync(corpus, { recursive: true });
+  const flags = [
+    `-max_total_time=${values.seconds}`,
+    '-max_len=128',
+    '-len_control=0',
+    '-verbosity=0',
+    '-print_final_stats=1',
+  ];
+  console.log(`Fuzzing ${target} for ${values.seconds} s`);
+  run(join(root, `build/fuzz/tests/fuzz/fuzz_${target}`), [corpus, ...flags, `-artifact_prefix=${corpus}-`]);
+}
