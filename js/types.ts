@@ -27,6 +27,9 @@ export type FloatDType = 'float16' | 'bfloat16' | 'float32' | 'float64';
 export type DType = keyof PlainData | PackedDType;
 export type TypedArray = PlainData[keyof PlainData];
 
+/** A `Float16Array`, which older compilers do not know. */
+type HalfArray = ArrayBufferView & { readonly [Symbol.toStringTag]: 'Float16Array' };
+
 /** `lsb` puts the first value in the low bits, `msb` in the high bits; `mindspore` is `msb` with each byte mirrored. */
 export type BitOrder = 'lsb' | 'msb' | 'mindspore';
 
@@ -115,11 +118,13 @@ export type TensorLike = TensorObject | OnnxRuntimeTensor | TensorData;
 
 type DTypeOfData<Data, Numbers extends DType> = Data extends Uint8ClampedArray
   ? 'uint8'
-  : Data extends TypedArray
-    ? { [D in OwnArrayDType]: Data extends PlainData[D] ? D : never }[OwnArrayDType]
-    : Data extends number | bigint | NestedNumbers
-      ? Numbers
-      : DType;
+  : Data extends HalfArray
+    ? 'float16'
+    : Data extends TypedArray
+      ? { [D in OwnArrayDType]: Data extends PlainData[D] ? D : never }[OwnArrayDType]
+      : Data extends number | bigint | NestedNumbers
+        ? Numbers
+        : DType;
 type OwnArrayDType = 'float32' | 'float64' | `${'int' | 'uint'}${8 | 16 | 32 | 64}`;
 
 /** The dtype that a `TensorLike` is read as. */
@@ -145,8 +150,9 @@ export type SameElements<T> = TensorIn<DTypeOf<T>, T> & (T extends { scale: unkn
 
 export interface OutOption<Data extends TypedArray = TypedArray> {
   /** An array of the result's type and exact length, to fill and return as `data`. */
-  out?: Data | undefined;
+  out?: Data | StandInFor<Data> | undefined;
 }
+type StandInFor<Data> = Data extends Uint8Array ? Uint8ClampedArray : Data extends Uint16Array ? HalfArray : never;
 
 export type LevelFormat = 'dense' | 'csr';
 export type SparseLevel =

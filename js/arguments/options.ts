@@ -20,7 +20,9 @@ export function readFields<Key extends string>(
   known: readonly Key[],
   code: ErrorCode = 'ARGUMENT',
 ): Fields<Key> {
-  if (!isRecord(value)) refuseValue(code, name, value, `an object with some of ${known.join(', ')}`);
+  // A Map, a Promise or a buffer has no keys, and would pass for an empty object.
+  if (!isRecord(value) || Symbol.toStringTag in value)
+    refuseValue(code, name, value, `an object with some of ${known.join(', ')}`);
   for (const key in value) {
     if (!known.includes(key as Key))
       refuse('ARGUMENT', `${name} has the unknown key '${key}'; expected some of ${known.join(', ')}`);
@@ -56,9 +58,13 @@ export function readNumber(value: unknown, name: string): number | undefined {
     : refuseValue('ARGUMENT', name, value, 'a number');
 }
 
-/** A number that is not whole is a `code` error. */
 export function readInteger(value: unknown, name: string, code: ErrorCode): number | undefined {
-  if (value === undefined || Number.isInteger(value)) return value as number | undefined;
+  return value === undefined ? undefined : requireInteger(value, name, code);
+}
+
+/** A number that is not whole is a `code` error. */
+export function requireInteger(value: unknown, name: string, code: ErrorCode): number {
+  if (Number.isInteger(value)) return value as number;
   if (typeof value === 'bigint') return Number(value);
   return refuseValue(typeof value === 'number' ? code : 'ARGUMENT', name, value, 'a whole number');
 }
@@ -80,7 +86,7 @@ export function readList<Entry>(
 
 export function readIntegers(value: unknown, name: string, code: ErrorCode = 'SHAPE'): number[] {
   return readList(value, name, (entry, index) =>
-    Number.isInteger(entry) ? (entry as number) : (readInteger(entry ?? null, `${name}[${index}]`, code) as number),
+    Number.isInteger(entry) ? (entry as number) : requireInteger(entry, `${name}[${index}]`, code),
   );
 }
 

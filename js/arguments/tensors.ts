@@ -1,17 +1,16 @@
 import { Call } from '../runtime/call.js';
 import { describe, refuse, refuseValue } from '../runtime/refuse.js';
 import { type Bytes, bytesOf } from './bytes.js';
+import { explaining } from './context.js';
 import { arrayTypeOf, BIT_ORDERS, type DTypeInfo, dtypeOfArray, readDType, UINT8 } from './dtypes.js';
+import { type DESCRIPTION_KEYS, type PARAMETER_KEYS, refuseMisleadingKeys } from './keys.js';
 import { isNumbers, type Precision, readNumbers } from './numbers.js';
 import type { Grouping, Operand, Parameters } from './operand.js';
 import { type Fields, isRecord, readChoice, readInteger, readIntegers, readOptionalIntegers } from './options.js';
 
-export const DESCRIPTION_KEYS = ['dtype', 'shape', 'bitOrder', 'rowBytes'] as const;
-export const PARAMETER_KEYS = ['scale', 'zeroPoint', 'offset', 'codebook', 'axis', 'blockSize'] as const;
 type Description = Fields<(typeof DESCRIPTION_KEYS)[number]>;
 type ParameterFields = Fields<(typeof PARAMETER_KEYS)[number]>;
 
-const TENSOR_KEYS = new Set<string>(['data', ...DESCRIPTION_KEYS, ...PARAMETER_KEYS]);
 const RAW_KINDS = ['Uint8Array', 'Uint8ClampedArray', 'DataView', 'ArrayBuffer', 'SharedArrayBuffer'];
 const NO_DESCRIPTION: Description = {};
 
@@ -23,11 +22,11 @@ export function readTensor(
   stated: Description = NO_DESCRIPTION,
 ): Operand {
   if (!isRecord(value) || !('data' in value)) return readData(value, name, precision, stated, undefined);
-  refuseNearMisses(value, name);
+  refuseMisleadingKeys(value, name);
   const { data, dtype = value.type, shape = value.dims, bitOrder, rowBytes, scale } = value;
   const parameters = scale === undefined ? undefined : readParameters(scale, value);
-  if (!parameters && value.zeroPoint !== undefined)
-    refuse('ARGUMENT', `${name} has a zeroPoint but no scale; expected both or neither`);
+  if (!parameters && (value.zeroPoint !== undefined || value.codebook !== undefined))
+    refuse('ARGUMENT', `${name} has a zeroPoint or a codebook but no scale; expected a scale beside it`);
   // onnxruntime keeps its packed int4 in an Int8Array.
   const signedBytes = dtype === 'int4' && value.type === dtype ? bytesOf(data, name) : undefined;
   const stored =
@@ -78,16 +77,6 @@ export function readParameters(scale: unknown, fields: ParameterFields): Paramet
     axis,
     blockSize,
   };
-}
-
-/** A tensor may carry keys of its owner's, but `bitorder` or `row_bytes` would be ignored to a wrong result. */
-function refuseNearMisses(tensor: object, name: string): void {
-  for (const key in tensor) {
-    if (TENSOR_KEYS.has(key) || key.startsWith('_')) continue;
-    const folded = key.replace(/[_-]/g, '').toLowerCase();
-    const meant = [...TENSOR_KEYS].find((known) => known.toLowerCase() === folded);
-    if (meant) refuse('ARGUMENT', `${name} has the key '${key}'; expected it spelt '${meant}'`);
-  }
 }
 
 function readData(
@@ -147,6 +136,9 @@ function convertNumbers(
     parameters: undefined,
   };
   if (!stated) return values;
-  const { result } = new Call().tensor(values).run((wasm) => wasm.cast(stated.code, bitOrder ?? -1, true));
-  return readTensor(result, name);
+  const convert = (): Call => new Call().tensor(values).run((wasm) => wasm.cast(stated.code, bitOrder ?? -1, true));
+  return readTensor(
+    explaining(`the data of ${name} is a plain array, which holds values and not bytes`, convert).result,
+    name,
+  );
 }

@@ -1,8 +1,8 @@
 import { bytesOf } from '../arguments/bytes.js';
 import { BIT_ORDERS, FLOAT32, readDType, UINT8 } from '../arguments/dtypes.js';
-import { readBoolean, readChoice, readOptionalIntegers, readOptions } from '../arguments/options.js';
+import { PARAMETER_KEYS } from '../arguments/keys.js';
+import { isRecord, readBoolean, readChoice, readOptionalIntegers, readOptions } from '../arguments/options.js';
 import {
-  PARAMETER_KEYS,
   readGrouping,
   readOptionalTensor,
   readParameters,
@@ -56,10 +56,11 @@ export function cast(tensor: TensorLike, dtype: DType, options?: CastOptions): T
   });
 }
 
-export interface DequantizeOptions<D extends FloatDType = FloatDType> extends Partial<QuantizationLike> {
+export interface DequantizeOptions<D extends FloatDType = FloatDType>
+  extends Partial<QuantizationLike>,
+    OutOption<DataOf<D>> {
   /** `'float32'` by default. */
   dtype?: D | undefined;
-  out?: DataOf<D> | undefined;
 }
 
 /** `(x - zeroPoint) * scale + offset`, as ONNX DequantizeLinear. The parameters are the tensor's own, or the options. */
@@ -77,6 +78,8 @@ export function dequantize<D extends FloatDType = 'float32'>(
       refuse('ARGUMENT', `${repeated} was given for a tensor that has its own scale; expected only dtype and out`);
     if (!source.parameters && scale === undefined)
       refuse('ARGUMENT', 'scale is missing; expected it among the options, or a quantized tensor');
+    if (!source.parameters && isRecord(tensor) && tensor.offset !== undefined)
+      refuse('ARGUMENT', 'tensor has an offset but no scale; expected both in the tensor, or both among the options');
     const parameters = source.parameters ?? readParameters(scale, given);
     return new Call(given.out)
       .tensor(source)

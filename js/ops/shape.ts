@@ -16,7 +16,10 @@ export interface ReshapeOptions extends FlattenOptions {
   zero?: (typeof ZERO_SIZES)[number] | undefined;
 }
 
-function reshapeOperand(source: Operand, shape: number[], zero: number, wantsCopy: boolean): Tensor {
+function reshapeTensor(tensor: unknown, shape: number[], zero: number, copyOption: unknown): Tensor {
+  const wantsCopy = readBoolean(copyOption, 'copy') ?? false;
+  // Read last: a view never touches the bytes, so it would not notice that another argument's getter detached them.
+  const source = readTensor(tensor, 'tensor');
   const parameters = perTensorParameters(source, 'tensor');
   const copies = wantsCopy || source.rowBytes !== undefined;
   const call = new Call()
@@ -35,12 +38,7 @@ export function reshape<const T extends TensorLike>(
   return publicCall('reshape', () => {
     const given = readOptions(options, ['copy', 'zero']);
     const zero = readChoice(given.zero, 'zero', ZERO_SIZES) ?? 0;
-    return reshapeOperand(
-      readTensor(tensor, 'tensor'),
-      readIntegers(shape, 'shape'),
-      zero,
-      readBoolean(given.copy, 'copy') ?? false,
-    ) as SameElements<T>;
+    return reshapeTensor(tensor, readIntegers(shape, 'shape'), zero, given.copy) as SameElements<T>;
   });
 }
 
@@ -48,12 +46,7 @@ export function reshape<const T extends TensorLike>(
 export function flatten<const T extends TensorLike>(tensor: T, options?: FlattenOptions): SameElements<T> {
   return publicCall('flatten', () => {
     const given = readOptions(options, ['copy']);
-    return reshapeOperand(
-      readTensor(tensor, 'tensor'),
-      [-1],
-      0,
-      readBoolean(given.copy, 'copy') ?? false,
-    ) as SameElements<T>;
+    return reshapeTensor(tensor, [-1], 0, given.copy) as SameElements<T>;
   });
 }
 

@@ -4,7 +4,7 @@ import { type Fields, readFields, readIntegers, readOptionalIntegers } from '../
 import { readTensor, readUnscaledTensor } from '../arguments/tensors.js';
 import { Call } from '../runtime/call.js';
 import { publicCall, refuse } from '../runtime/refuse.js';
-import type { CompleteSparseTensor, IntArray, IntList, SameElements, TensorLike } from '../types.js';
+import type { CompleteSparseTensor, IntArray, IntList, SameElements, Tensor, TensorLike } from '../types.js';
 import { copy, perTensorParameters, withParameters, wrap } from './results.js';
 import { readFill, sparseCall, sparseResult } from './sparse.js';
 
@@ -32,9 +32,13 @@ export interface CooTensor<Values extends TensorLike = TensorLike> extends Entri
   indices: TensorLike;
 }
 
+function withoutPadding(operand: Operand): Tensor {
+  return operand.rowBytes === undefined ? wrap(operand) : copy(operand);
+}
+
 /** Index arrays are kept where they are. Plain ones were read as float64, and go back to plain ones. */
 function indexArrayOf(operand: Operand): IntArray {
-  const { data } = operand.rowBytes === undefined ? wrap(operand) : copy(operand);
+  const { data } = withoutPadding(operand);
   if (operand.bitOrder !== undefined || !operand.dtype.array)
     refuse('DTYPE', `an index array is packed ${operand.dtype.name}; expected plain integers`);
   return data instanceof Float64Array ? Array.from(data) : (data as IntArray);
@@ -74,9 +78,8 @@ function fromCompressed(
     segments: indexArrayOf(segments),
     indices: indexArrayOf(indices),
   };
-  const count = blockLevels.reduce((product, { size }) => product * size, compressed.indices.length);
   return {
-    values: withParameters(wrap(values, values.shape ?? [count]), parameters),
+    values: withParameters(withoutPadding(values), parameters),
     levels: [{ format: 'dense', size: sizeOn(major) }, compressed, ...blockLevels],
     ...layout,
   };

@@ -1,5 +1,6 @@
+import { DESCRIPTION_KEYS } from '../arguments/keys.js';
 import { readOptions } from '../arguments/options.js';
-import { DESCRIPTION_KEYS, readTensor } from '../arguments/tensors.js';
+import { readTensor } from '../arguments/tensors.js';
 import { publicCall } from '../runtime/refuse.js';
 import type { DType, DTypeOf, Quantization, TensorDescription, TensorIn, TensorLike } from '../types.js';
 import { withParameters, wrap } from './results.js';

@@ -1,9 +1,10 @@
+import { explaining } from '../arguments/context.js';
 import { readDType } from '../arguments/dtypes.js';
 import type { Operand } from '../arguments/operand.js';
-import { readInteger, readList, readOptions } from '../arguments/options.js';
+import { readList, readOptions, requireInteger } from '../arguments/options.js';
 import { readTensor } from '../arguments/tensors.js';
 import { Call } from '../runtime/call.js';
-import { publicCall, refuseValue } from '../runtime/refuse.js';
+import { describe, publicCall, refuseValue } from '../runtime/refuse.js';
 import type { DType, Tensor, TensorLike } from '../types.js';
 import { copy, withParameters } from './results.js';
 
@@ -28,6 +29,13 @@ function readId(id: unknown): string {
   return typeof id === 'string' ? id : refuseValue('ARGUMENT', 'id', id, 'a string');
 }
 
+function variableCall<Result>(method: string, id: unknown, body: (key: string) => Result): Result {
+  return publicCall(method, () => {
+    const key = readId(id);
+    return explaining(`variable ${describe(key)}`, () => body(key));
+  });
+}
+
 function deepCopy(operand: Operand): Tensor {
   return withParameters(copy(operand), operand.parameters, copy);
 }
@@ -39,8 +47,7 @@ export class VariableStore {
 
   /** The last assigned value, else `init`, else zeros of a fully known dtype and shape. */
   readValue<D extends DType = DType>(id: string, options?: ReadValueOptions<D>): Tensor<D> {
-    return publicCall('readValue', () => {
-      const key = readId(id);
+    return variableCall('readValue', id, (key) => {
       const { init, dtype, shape } = readOptions(options, ['init', 'dtype', 'shape']);
       const declared = {
         dtype: dtype === undefined ? -1 : readDType(dtype, 'dtype').code,
@@ -48,7 +55,7 @@ export class VariableStore {
           shape === undefined
             ? undefined
             : readList(shape, 'shape', (size, i) =>
-                size === null ? -1 : (readInteger(size ?? null, `shape[${i}]`, 'SHAPE') as number),
+                size === null ? -1 : requireInteger(size, `shape[${i}]`, 'SHAPE'),
               ),
       };
       const fallback = init === undefined ? undefined : readTensor(init, 'init');
@@ -70,8 +77,7 @@ export class VariableStore {
   }
 
   assign(id: string, value: TensorLike): void {
-    publicCall('assign', () => {
-      const key = readId(id);
+    variableCall('assign', id, (key) => {
       const operand = readTensor(value, 'value');
       const bound = this.#bindings.get(key) ?? UNBOUND;
       new Call()
