@@ -75,8 +75,8 @@ function packUint5(values: Uint8Array, out: Uint8Array): void {
     const first = from[i]!;
     const second = from[i + 1]!;
     seen |= first | second;
-    const firstPairs = ((first << 5) | (first >>> 8)) & 0x03ff03ff;
-    const secondPairs = ((second << 5) | (second >>> 8)) & 0x03ff03ff;
+    const firstPairs = ((first & 0x001f001f) << 5) | ((first >>> 8) & 0x001f001f);
+    const secondPairs = ((second & 0x001f001f) << 5) | ((second >>> 8) & 0x001f001f);
     const high = ((firstPairs & 0x3ff) << 10) | (firstPairs >>> 16);
     const low = ((secondPairs & 0x3ff) << 10) | (secondPairs >>> 16);
     to.setInt32(o, (high << 12) | (low >>> 8));

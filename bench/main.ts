@@ -1,0 +1,117 @@
+import { writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { build } from 'esbuild';
+import { launchChromium } from '../scripts/lib/browser.mjs';
+import { chart } from './chart.js';
+import { reportFootprint } from './footprint.js';
+import { type Measurement, measure } from './measure.js';
+import { onnxPeer } from './onnx-peer.js';
+import { figure, geometricMean, lead, table, verdict, workloadTable } from './report.js';
+import { reportSmallCalls } from './small-calls.js';
+import { loadTfjsPeer } from './tfjs-peer.js';
+import { race } from './timing.js';
+import { sweepWidths } from './width-sweep.js';
+import { MORE_WORKLOADS, WORKLOADS, type Workload } from './workloads.js';
+
+const SIDE = 4096;
+/** Ten times the elements. */
+const LARGE_SIDE = 13056;
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    filter: { type: 'string', default: '' },
+    rounds: { type: 'string', default: '9' },
+    chart: { type: 'string' },
+  },
+});
+const rounds = Number(options.rounds);
+const chosen = (workloads: Workload[]): Workload[] =>
+  workloads.filter(({ name }) => new RegExp(options.filter, 'i').test(name));
+
+async function report(
+  title: string,
+  workloads: Workload[],
+  time: (workload: Workload) => Promise<Measurement>,
+): Promise<Measurement[]> {
+  const row = workloadTable(title);
+  const measurements: Measurement[] = [];
+  for (const workload of chosen(workloads)) {
+    measurements.push(await time(workload));
+    row(workload, measurements.at(-1)!);
+  }
+  return measurements;
+}
+
+async function reportWithPeers(title: string, workloads: Workload[]): Promise<Measurement[]> {
+  const peers = { onnx: onnxPeer, tfjs: await loadTfjsPeer() };
+  return report(title, workloads, (workload) => measure(workload, { side: SIDE, rounds, peers }));
+}
+
+async function headline(): Promise<void> {
+  const measurements = await reportWithPeers('Headline workloads', WORKLOADS);
+  if (measurements.length === 0) return;
+  const leads = measurements.map(lead);
+  const mean = (ratioOf: (times: Measurement) => number): string => figure(geometricMean(measurements.map(ratioOf)));
+  console.log(
+    `\nInto out, geometric means: ${mean((t) => t.library / t.floor)} floors, ${mean((t) => t.loop / t.library)} times the loop's speed`,
+  );
+  console.log(
+    `Fresh, lead over the fastest other: least ${figure(Math.min(...leads))}, target 1: ${verdict(Math.min(...leads) >= 1)}`,
+  );
+  console.log(`Fresh, geometric mean of the leads: ${mean(lead)}, target 2: ${verdict(geometricMean(leads) >= 2)}`);
+  if (options.chart) writeFileSync(options.chart, chart(measurements));
+}
+
+async function scaling(): Promise<void> {
+  const row = table('Ten times the elements: time per byte beside that at the usual size', 'workload', 'ratio');
+  const timePerByte = async (workload: Workload, side: number): Promise<number> => {
+    const job = workload.prepare(side);
+    const out = job.allocate();
+    return (
+      (await race({ library: () => job.library(out) }, 3)).library /
+      job.inputs.reduce((sum, input) => sum + input.byteLength, 0)
+    );
+  };
+  for (const workload of chosen([...WORKLOADS, ...MORE_WORKLOADS])) {
+    row(workload.name, figure((await timePerByte(workload, LARGE_SIDE)) / (await timePerByte(workload, SIDE))));
+  }
+}
+
+async function chromium(): Promise<void> {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, 'in-page.ts')],
+    bundle: true,
+    write: false,
+  });
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    await page.addScriptTag({ content: outputFiles[0]!.text });
+    await report(`Chromium ${browser.version()}`, [...WORKLOADS, ...MORE_WORKLOADS], ({ name }) =>
+      page.evaluate(`measureByName(${JSON.stringify(name)}, ${JSON.stringify({ side: SIDE, rounds })})`),
+    );
+  } finally {
+    await browser.close();
+  }
+}
+
+const SECTIONS: Record<string, () => unknown> = {
+  headline,
+  more: () => reportWithPeers('More workloads', MORE_WORKLOADS),
+  small: () => reportSmallCalls(chosen(WORKLOADS), rounds),
+  footprint: reportFootprint,
+  widths: () => sweepWidths(SIDE, Math.min(rounds, 5)),
+  scaling,
+  chromium,
+};
+
+console.log(`Node ${process.version} on ${cpus()[0]?.model}; medians of ${rounds} rounds`);
+for (const name of positionals.length > 0 ? positionals : ['headline', 'more', 'small', 'footprint', 'widths']) {
+  const section = SECTIONS[name];
+  if (!section)
+    throw new Error(`Unknown section ${name}. The sections are: ${Object.keys(SECTIONS).join(', ')}, native`);
+  await section();
+}
