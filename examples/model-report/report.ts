@@ -1,0 +1,102 @@
+import type { Model } from 'tensorbits/models';
+import { BLOCK_SIZE, type Measurement } from './measure.js';
+
+const SHOWN_TENSORS = 8;
+const SHOWN_REFUSALS = 3;
+const NAME_WIDTH = 28;
+const HEADINGS = ['tensor', 'shape', 'encoding', 'zeros', 'stored', 'mask', 'int4', 'error', 'ms'];
+const TEXT_COLUMNS = 3;
+
+/** Names come from the file, and must not drive the terminal. */
+export const printable = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+}
+
+const percent = (fraction: number): string => `${(100 * (fraction || 0)).toFixed(1)}%`;
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+function totalsOf(measurements: readonly Measurement[]) {
+  const sum = (of: (each: Measurement) => number | undefined): number =>
+    measurements.reduce((total, each) => total + (of(each) ?? 0), 0);
+  const time = (step: keyof Measurement['milliseconds']): number => sum((each) => each.milliseconds[step]);
+  return {
+    zeros: percent(sum((each) => each.zeros) / sum((each) => each.elements)),
+    storedBytes: sum((each) => each.tensor.byteLength),
+    maskBytes: sum((each) => each.maskBytes),
+    float32Bytes: 4 * sum((each) => each.elements),
+    int4Bytes: sum((each) => each.weights?.int4Bytes),
+    error: percent(Math.sqrt(sum((each) => each.weights?.squaredError) / sum((each) => each.weights?.squares))),
+    time,
+  };
+}
+
+function cellsOf(measurements: readonly Measurement[]): string[] {
+  const { zeros, storedBytes, maskBytes, int4Bytes, error, time } = totalsOf(measurements);
+  const quantized = int4Bytes > 0 ? [formatBytes(int4Bytes), error] : ['-', '-'];
+  const milliseconds = time('densify') + time('read') + time('mask') + time('quantize');
+  return [zeros, formatBytes(storedBytes), formatBytes(maskBytes), ...quantized, milliseconds.toFixed(1)];
+}
+
+function formatTable(measurements: readonly Measurement[]): string[] {
+  const sorted = [...measurements].sort((a, b) => Number(b.isSparse) - Number(a.isSparse) || b.elements - a.elements);
+  const rows = sorted.slice(0, SHOWN_TENSORS).map((each) => {
+    const { name, shape, encoding } = each.tensor;
+    const label = name.length > NAME_WIDTH ? `…${name.slice(1 - NAME_WIDTH)}` : name || '(no name)';
+    return [printable(label), shape.join('x') || 'scalar', encoding, ...cellsOf([each])];
+  });
+  const rest = sorted.slice(SHOWN_TENSORS);
+  if (rest.length > 0) rows.push([`${rest.length} more`, '', '', ...cellsOf(rest)]);
+  const table = [HEADINGS, ...rows, ['total', '', '', ...cellsOf(sorted)]];
+  const widths = HEADINGS.map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
+  return table.map((row) =>
+    row.map((cell, i) => (i < TEXT_COLUMNS ? cell.padEnd(widths[i] ?? 0) : cell.padStart(widths[i] ?? 0))).join('  '),
+  );
+}
+
+function formatSummary(measurements: readonly Measurement[]): string[] {
+  const lines: string[] = [];
+  const addLine = (group: readonly Measurement[], describe: (totals: ReturnType<typeof totalsOf>) => string): void => {
+    if (group.length > 0) lines.push(describe(totalsOf(group)));
+  };
+  const sparse = measurements.filter((each) => each.isSparse);
+  addLine(
+    sparse,
+    ({ zeros, storedBytes, float32Bytes, time }) =>
+      `Densified ${counted(sparse.length, 'sparse tensor')} in ${time('densify').toFixed(1)} ms: ${zeros} zeros, ` +
+      `${formatBytes(storedBytes)} stored, ${formatBytes(float32Bytes)} as float32.`,
+  );
+  addLine(
+    measurements,
+    ({ maskBytes, time }) =>
+      `Packed and unpacked the non-zero masks in ${time('mask').toFixed(1)} ms: ${formatBytes(maskBytes)}, a bit each.`,
+  );
+  const weights = measurements.filter((each) => each.weights);
+  addLine(
+    weights,
+    ({ float32Bytes, int4Bytes, error, time }) =>
+      `Quantized ${counted(weights.length, 'weight tensor')} to 4 bits, in blocks of ${BLOCK_SIZE}, in ` +
+      `${time('quantize').toFixed(1)} ms: ${formatBytes(float32Bytes)} of float32 to ${formatBytes(int4Bytes)}, ` +
+      `${error} RMS error.`,
+  );
+  return lines;
+}
+
+export function formatReport(
+  fileName: string,
+  { format, tensors }: Model,
+  measurements: readonly Measurement[],
+  refusals: readonly string[],
+): string {
+  const parts = [[`${printable(fileName)}: ${format}, ${counted(tensors.length, 'tensor')}`]];
+  if (measurements.length > 0) parts.push(formatTable(measurements), formatSummary(measurements));
+  if (refusals.length > 0) {
+    const shown = refusals.slice(0, SHOWN_REFUSALS).map((message) => `  ${printable(message)}`);
+    parts.push([`Could not read ${counted(refusals.length, 'tensor')}, such as:`, ...shown]);
+  }
+  return parts.map((lines) => lines.join('\n')).join('\n\n');
+}
