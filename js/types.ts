@@ -148,6 +148,9 @@ export type TensorIn<D extends DType, Source> = Source extends { bitOrder: BitOr
 /** A tensor with the elements of `T`, and its quantization if it has one. */
 export type SameElements<T> = TensorIn<DTypeOf<T>, T> & (T extends { scale: unknown } ? Quantization : unknown);
 
+/** The array of `SameElements<T>`. */
+export type SameData<T> = T extends { bitOrder: BitOrder } ? Uint8Array : DataOf<DTypeOf<T>>;
+
 export interface OutOption<Data extends TypedArray = TypedArray> {
   /** An array of the result's type and exact length, to fill and return as `data`. */
   out?: Data | StandInFor<Data> | undefined;

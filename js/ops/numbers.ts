@@ -25,13 +25,14 @@ import type {
   RawBytes,
   Tensor,
   TensorLike,
+  TypedArray,
 } from '../types.js';
 
 const CAST_KEYS = ['bitOrder', 'saturate', 'out'] as const;
 const DEQUANTIZE_KEYS = [...PARAMETER_KEYS, 'dtype', 'out'] as const;
 const QUANTIZE_KEYS = ['scale', 'zeroPoint', 'axis', 'blockSize', 'symmetric', 'bitOrder', 'out'] as const;
 
-export interface CastOptions extends OutOption {
+export interface CastOptions<Data extends TypedArray = TypedArray> extends OutOption<Data> {
   /** Packs the result. */
   bitOrder?: BitOrder | undefined;
   /** Whether an 8-bit float takes its largest value on overflow (the default), and not infinity or NaN. */
@@ -42,9 +43,9 @@ export interface CastOptions extends OutOption {
 export function cast<D extends PackedDType>(
   tensor: TensorLike,
   dtype: D,
-  options: CastOptions & { bitOrder: BitOrder },
+  options: CastOptions<Uint8Array> & { bitOrder: BitOrder },
 ): PackedTensor<D>;
-export function cast<D extends DType>(tensor: TensorLike, dtype: D, options?: CastOptions): Tensor<D>;
+export function cast<D extends DType>(tensor: TensorLike, dtype: D, options?: CastOptions<DataOf<D>>): Tensor<D>;
 export function cast(tensor: TensorLike, dtype: DType, options?: CastOptions): Tensor {
   return publicCall('cast', () => {
     const given = readOptions(options, CAST_KEYS);
@@ -90,7 +91,9 @@ export function dequantize<D extends FloatDType = 'float32'>(
 
 export type QuantizedDType = PackedDType | 'float8e4m3fn' | 'float8e5m2' | 'float16';
 
-export interface QuantizeOptions extends OutOption, Partial<Omit<QuantizationLike, 'offset' | 'codebook'>> {
+export interface QuantizeOptions<Data extends TypedArray = TypedArray>
+  extends OutOption<Data>,
+    Partial<Omit<QuantizationLike, 'offset' | 'codebook'>> {
   /** How a scale is derived: from the largest magnitude (the default, except for `uintN`), or from the range. */
   symmetric?: boolean | undefined;
   bitOrder?: BitOrder | undefined;
@@ -102,12 +105,12 @@ type WithFloatScale = { scale: Tensor<'float32'> };
 export function quantize<D extends PackedDType>(
   tensor: TensorLike,
   dtype: D,
-  options: QuantizeOptions & { bitOrder: BitOrder },
+  options: QuantizeOptions<Uint8Array> & { bitOrder: BitOrder },
 ): WithFloatScale & Quantized<D, Uint8Array> & { bitOrder: BitOrder };
 export function quantize<D extends QuantizedDType>(
   tensor: TensorLike,
   dtype: D,
-  options?: QuantizeOptions,
+  options?: QuantizeOptions<DataOf<D>>,
 ): WithFloatScale & Quantized<D>;
 export function quantize(tensor: TensorLike, dtype: QuantizedDType, options?: QuantizeOptions): Quantized {
   return publicCall('quantize', () => {

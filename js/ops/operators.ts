@@ -3,7 +3,7 @@ import { readBoolean, readChoice, readInteger, readIntegers, readNumber, readOpt
 import { readOptionalTensor, readTensor, readUnscaledTensor } from '../arguments/tensors.js';
 import { Call } from '../runtime/call.js';
 import { publicCall } from '../runtime/refuse.js';
-import type { DTypeOf, IntList, OutOption, SameElements, Tensor, TensorLike } from '../types.js';
+import type { DTypeOf, IntList, OutOption, SameData, SameElements, Tensor, TensorLike, TypedArray } from '../types.js';
 import { perTensorParameters, withParameters } from './results.js';
 
 const EPS_MODES = ['inside_sqrt', 'outside_sqrt'] as const;
@@ -12,7 +12,7 @@ const GATHER_KEYS = ['axis', 'out'] as const;
 const MVN_KEYS = ['axes', 'normalizeVariance', 'eps', 'epsMode', 'out'] as const;
 const CTC_KEYS = ['sequenceLengths', 'blankIndex', 'mergeRepeated', 'classesDtype', 'lengthsDtype'] as const;
 
-export interface GatherOptions extends OutOption {
+export interface GatherOptions<Data extends TypedArray = TypedArray> extends OutOption<Data> {
   /** 0 by default. */
   axis?: number | undefined;
 }
@@ -21,7 +21,7 @@ export interface GatherOptions extends OutOption {
 export function gatherElements<const T extends TensorLike>(
   data: T,
   indices: TensorLike,
-  options?: GatherOptions,
+  options?: GatherOptions<SameData<T>>,
 ): SameElements<T> {
   return publicCall('gatherElements', () => {
     const given = readOptions(options, GATHER_KEYS);
@@ -35,7 +35,7 @@ export function gatherElements<const T extends TensorLike>(
   });
 }
 
-export interface MvnOptions extends OutOption {
+export interface MvnOptions<Data extends TypedArray = TypedArray> extends OutOption<Data> {
   axes: IntList;
   /** True by default; false only subtracts the mean. */
   normalizeVariance?: boolean | undefined;
@@ -46,7 +46,7 @@ export interface MvnOptions extends OutOption {
 }
 
 /** Mean-variance normalization of a 16-, 32- or 64-bit float tensor over any set of axes. */
-export function mvn<const T extends TensorLike>(data: T, options: MvnOptions): Tensor<DTypeOf<T>> {
+export function mvn<const T extends TensorLike>(data: T, options: MvnOptions<SameData<T>>): Tensor<DTypeOf<T>> {
   return publicCall('mvn', () => {
     const given = readOptions(options, MVN_KEYS);
     const { axes: givenAxes = [] } = given;

@@ -3,7 +3,7 @@ import { readBoolean, readChoice, readIntegers, readOptionalIntegers, readOption
 import { readTensor } from '../arguments/tensors.js';
 import { Call } from '../runtime/call.js';
 import { publicCall } from '../runtime/refuse.js';
-import type { IntList, OutOption, SameElements, Tensor, TensorLike } from '../types.js';
+import type { IntList, OutOption, SameData, SameElements, Tensor, TensorLike } from '../types.js';
 import { check, copy, perTensorParameters, withParameters, wrap, ZERO_SIZES } from './results.js';
 
 export interface FlattenOptions {
@@ -80,7 +80,7 @@ function withTransposedParameters(result: Tensor, parameters: Parameters, permut
 export function transpose<const T extends TensorLike>(
   tensor: T,
   permutation?: IntList,
-  options?: OutOption,
+  options?: OutOption<SameData<T>>,
 ): SameElements<T> {
   return publicCall('transpose', () => {
     const { out } = readOptions(options, ['out']);

@@ -17,6 +17,7 @@ import type {
   IntList,
   LevelFormat,
   OutOption,
+  SameData,
   SameElements,
   SparseTensor,
   Tensor,
@@ -107,7 +108,7 @@ export function sparseResult(
 /** Expands a sparse tensor, in the dtype and bit order of its values. */
 export function densify<const Values extends TensorLike>(
   sparse: SparseTensor<Values>,
-  options?: OutOption,
+  options?: OutOption<SameData<Values>>,
 ): SameElements<Values> {
   return publicCall('densify', () => {
     const { out } = readOptions(options, DENSIFY_KEYS);

@@ -11,13 +11,16 @@ type Described<T, Description> = TensorIn<
 > &
   (T extends { scale: unknown } ? Quantization : unknown);
 
+/** A type parameter would let a misspelt key through. */
+type NoOtherKeys<Description> = { [Key in Exclude<keyof Description, keyof TensorDescription>]: never };
+
 /**
  * Checks that the data fits the dtype and shape, and wraps it. An aligned TypedArray is not copied, and never
  * converted: a stated dtype says what its bytes are. Plain numbers are converted as by `cast`.
  */
 export function tensor<const T extends TensorLike, const Description extends TensorDescription = Record<never, never>>(
   data: T,
-  description?: Description,
+  description?: Description & NoOtherKeys<Description>,
 ): Described<T, Description> {
   return publicCall('tensor', () => {
     const operand = readTensor(data, 'data', 'float32', readOptions(description, DESCRIPTION_KEYS));
