@@ -1,0 +1,99 @@
+// Compiled, never run. `exactly<T>()(value)` compiles only if the value's type and T are each other's subtypes.
+import type * as ort from 'onnxruntime-web';
+import * as bits from 'tensorbits';
+import { init } from 'tensorbits/core';
+import { type Model, openModel } from 'tensorbits/models';
+import { openModelFile } from 'tensorbits/node';
+
+type Same<A, B> = 0 extends 1 & A ? false : [A] extends [B] ? ([B] extends [A] ? true : false) : false;
+declare function exactly<Expected>(): <Given>(
+  value: Given,
+  ...proof: Same<Given, Expected> extends true ? [] : [never]
+) => void;
+
+declare const floats: Float32Array;
+declare const bytes: Uint8Array;
+declare const pixels: Uint8ClampedArray;
+declare const unknownTensor: bits.Tensor;
+declare const ortTensor: ort.Tensor;
+declare const ortFloats: ort.TypedTensor<'float32'>;
+
+// @ts-expect-error: the check itself can fail
+exactly<Int8Array>()(bytes);
+
+exactly<Uint8Array>()(bits.pack(floats, 'int16').data);
+exactly<bits.BitOrder>()(bits.pack(floats, 'int4').bitOrder);
+exactly<Int8Array>()(bits.unpack(bits.pack(floats, 'int4')).data);
+exactly<Uint16Array>()(bits.unpack({ data: bytes, dtype: 'uint12' }).data);
+exactly<Int32Array>()(bits.unpack({ data: bytes, dtype: 'int17', shape: [2n] }).data);
+exactly<Uint8Array>()(bits.unpack(bits.cast(floats, 'nf4')).data);
+
+exactly<Float32Array>()(bits.tensor([[1], [2]]).data);
+exactly<Uint8Array>()(bits.tensor(pixels).data);
+exactly<Uint16Array>()(bits.tensor(bytes, { dtype: 'bfloat16' }).data);
+exactly<Uint8Array>()(bits.tensor(bytes, { dtype: 'int16', bitOrder: 'msb' }).data);
+exactly<BigInt64Array>()(bits.cast(floats, 'int64').data);
+exactly<Uint8Array>()(bits.cast(floats, 'int32', { bitOrder: 'msb' }).data);
+
+exactly<Float32Array>()(bits.reshape(floats, [-1, 2]).data);
+exactly<Uint8Array>()(bits.flatten(bits.pack(floats, 'int16')).data);
+exactly<Uint8Array>()(bits.transpose({ data: pixels, shape: [2, 2] }, [1, 0], { out: pixels }).data);
+exactly<Float64Array>()(bits.mvn(new Float64Array(2), { axes: [0] }).data);
+exactly<Int16Array>()(bits.gatherElements(new Int16Array(2), [0]).data);
+exactly<Float32Array>()(bits.densify(bits.sparsify(floats)).data);
+exactly<Uint8Array>()(bits.densify(bits.sparsify(bits.pack(floats, 'int16'))).data);
+exactly<Int8Array>()(bits.densify(bits.fromCoo({ shape: [2], indices: [0], values: new Int8Array(1) })).data);
+exactly<Int32Array>()(bits.ctcGreedyDecode(floats).classes.data);
+exactly<BigInt64Array>()(bits.ctcGreedyDecode(floats, { lengthsDtype: 'int64' }).lengths.data);
+exactly<Float32Array>()(new bits.VariableStore().readValue('h', { dtype: 'float32', shape: [null] }).data);
+
+const quantized = bits.quantize(floats, 'int8', { blockSize: 32 });
+exactly<Int8Array>()(quantized.data);
+exactly<number | undefined>()(quantized.scale.data.at(0));
+exactly<'int8'>()(bits.transpose(quantized).dtype);
+exactly<Float32Array>()(bits.dequantize(bits.transpose(quantized)).data);
+exactly<Uint16Array>()(bits.dequantize(quantized, { dtype: 'float16' }).data);
+exactly<Float32Array>()(bits.dequantizeGgml(bytes, 'Q4_K').data);
+bits.transpose(quantized).scale satisfies bits.Tensor;
+quantized satisfies bits.Quantized;
+
+exactly<Float32Array>()(bits.transpose(ortFloats).data);
+exactly<Float32Array>()(bits.cast(ortTensor, 'float32').data);
+bits.transpose(ortTensor) satisfies bits.Tensor;
+bits.unpack(unknownTensor) satisfies bits.Tensor;
+exactly<bits.DType>()(bits.reshape(unknownTensor, [-1]).dtype);
+
+exactly<Promise<void>>()(init(bytes));
+exactly<Promise<Model>>()(openModel(bytes));
+exactly<Promise<Model>>()(openModelFile('model.onnx'));
+
+export function codeOf(error: unknown): bits.ErrorCode | undefined {
+  return error instanceof bits.TensorError ? error.code : undefined;
+}
+
+// @ts-expect-error: no such width
+bits.pack(floats, 'int33');
+// @ts-expect-error: floats are not packed
+bits.pack(floats, 'float32');
+// @ts-expect-error: a misspelt option
+bits.pack(floats, 'int4', { bitorder: 'msb' });
+// @ts-expect-error: a misspelt option
+bits.tensor(bytes, { dtype: 'int4', rowbytes: 4 });
+// @ts-expect-error: int4 unpacks to an Int8Array
+bits.unpack(bits.pack(floats, 'int4'), { out: bytes });
+// @ts-expect-error: the result is float32
+bits.dequantize(quantized, { out: new Float64Array(1) });
+// @ts-expect-error: the result is float16
+bits.cast(floats, 'float16', { out: floats });
+// @ts-expect-error: the result is packed
+bits.quantize(floats, 'int4', { out: new Int8Array(1) });
+// @ts-expect-error: the result has the input's dtype
+bits.transpose(floats, [0], { out: bytes });
+// @ts-expect-error: axes are required
+bits.mvn(floats, {});
+// @ts-expect-error: a string is no tensor
+bits.flatten('1 2 3');
+// @ts-expect-error: no such type
+bits.dequantizeGgml(bytes, 'IQ2_XXS');
+// @ts-expect-error: unpack drops the scale
+bits.unpack(bits.quantize(floats, 'int4')).scale;
