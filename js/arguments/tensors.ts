@@ -125,6 +125,10 @@ function convertNumbers(
   bitOrder: number | undefined,
 ): Operand {
   const read = readNumbers(numbers, name, stated?.name === 'bool' ? 'logical' : stated ? 'exact' : precision);
+  // The module would speak of bytes, which the caller never saw.
+  const count = shape?.reduce((product, size) => product * size, 1) ?? read.data.length;
+  if (count !== read.data.length)
+    refuse('SHAPE', `${name} has ${read.data.length} numbers; expected ${count} for the shape [${shape?.join(', ')}]`);
   const bytes = bytesOf(read.data, name) as Bytes;
   const dtype = dtypeOfArray(bytes.kind) ?? UINT8;
   const values = {
@@ -137,8 +141,5 @@ function convertNumbers(
   };
   if (!stated) return values;
   const convert = (): Call => new Call().tensor(values).run((wasm) => wasm.cast(stated.code, bitOrder ?? -1, true));
-  return readTensor(
-    explaining(`the data of ${name} is a plain array, which holds values and not bytes`, convert).result,
-    name,
-  );
+  return readTensor(explaining(`a plain array in ${name} holds values and not bytes`, convert).result, name);
 }

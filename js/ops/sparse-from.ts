@@ -1,4 +1,5 @@
 // Sparse tensors from the formats of SciPy, PyTorch and ONNX.
+import { explaining } from '../arguments/context.js';
 import type { Operand } from '../arguments/operand.js';
 import { type Fields, readFields, readIntegers, readOptionalIntegers } from '../arguments/options.js';
 import { readTensor, readUnscaledTensor } from '../arguments/tensors.js';
@@ -70,7 +71,9 @@ function fromCompressed(
     fill: readFill(matrix.fill, parameters),
   };
   const levels = [{ size: sizeOn(major) }, { size: sizeOn(1 - major), segments, indices }, ...blockLevels];
-  sparseCall({ values, levels, ...layout }).run((wasm) => wasm.checkSparse());
+  explaining(`segments are ${pointersKey} and indices are ${indicesKey}`, () =>
+    sparseCall({ values, levels, ...layout }).run((wasm) => wasm.checkSparse()),
+  );
 
   const compressed = {
     format: 'csr' as const,
@@ -78,8 +81,10 @@ function fromCompressed(
     segments: indexArrayOf(segments),
     indices: indexArrayOf(indices),
   };
+  // Without a shape, the spare bits of packed values could pass for one more.
+  const count = blockLevels.reduce((product, { size }) => product * size, compressed.indices.length);
   return {
-    values: withParameters(withoutPadding(values), parameters),
+    values: withParameters(withoutPadding({ ...values, shape: values.shape ?? [count] }), parameters),
     levels: [{ format: 'dense', size: sizeOn(major) }, compressed, ...blockLevels],
     ...layout,
   };

@@ -62,6 +62,12 @@ test('a result that cannot be allocated is a LIMIT', () => {
   refuses('LIMIT', () => bits.pack([1], 'uint1', { rowAlignment: 2 ** 50 }));
 });
 
+test('more working memory than the heap holds is a LIMIT, and the next call works', () => {
+  const mask = { data: new Uint8Array(2 ** 29), dtype: 'uint1', shape: [2 ** 16, 2 ** 16] };
+  refuses('LIMIT', () => bits.transpose(mask), /working memory/);
+  assert.deepEqual(bits.unpack({ data: byte, dtype: 'uint4' }).data, Uint8Array.of(7, 0));
+});
+
 test('a csr level has at most 2^32 - 2 positions', () => {
   const row = (size) =>
     bits.fromCsr({ shape: [1, size], rowPointers: [0, 1], columnIndices: [size - 1], values: byte });

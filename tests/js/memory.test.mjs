@@ -9,7 +9,7 @@ function takesUnder(limit, scenario) {
 
 test('unpacking 256 MiB takes under 32 MiB beyond its input and result', () => takesUnder(32, 'unpack'));
 
-for (const operation of ['cast', 'transpose', 'quantize', 'mvn']) {
+for (const operation of ['cast', 'transpose', 'quantize', 'dequantize', 'mvn']) {
   test(`${operation} streams 64 MiB through under 32 MiB`, () => takesUnder(32, operation));
 }
 

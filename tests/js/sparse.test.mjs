@@ -190,6 +190,13 @@ test('fromCsr and fromCsc wrap the arrays of SciPy without copying', () => {
   assert.deepEqual(densify(fromCsc({ shape: [3, 4], ...columns })), matrix);
 });
 
+test('an odd count of packed values needs no shape', () => {
+  const values = { data: Uint8Array.of(0xf7), dtype: 'int4' };
+  const sparse = fromCsr({ shape: [1, 2], rowPointers: [0, 1], columnIndices: [1], values });
+  assert.deepEqual(densify(sparse).data, Uint8Array.of(0x70));
+  assert.deepEqual(densify({ ...sparse, values }).data, Uint8Array.of(0x70));
+});
+
 test('fromCsr takes BSR', () => {
   const block = [
     [1, 2],
@@ -199,7 +206,7 @@ test('fromCsr takes BSR', () => {
   assert.deepEqual([...densify(fromCsr({ ...bsr, fill: 9 })).data], [9, 9, 1, 2, 9, 9, 3, 4]);
   refuses('SHAPE', () => fromCsr({ ...bsr, blockShape: [2, 3] }), /blockShape/);
   refuses('SHAPE', () => fromCsr({ ...bsr, shape: [8] }));
-  refuses('FORMAT', () => fromCsr({ ...bsr, columnIndices: [2] }));
+  refuses('FORMAT', () => fromCsr({ ...bsr, columnIndices: [2] }), /columnIndices/);
 });
 
 test('fromCoo refuses a position that is out of range or given twice', () => {

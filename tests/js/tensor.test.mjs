@@ -79,6 +79,10 @@ test('the length must fit the shape exactly', () => {
   refuses('SHAPE', () => tensor(new Uint8Array(3), { dtype: 'uint4', shape: [3] }));
 });
 
+test('plain numbers that do not fit the shape are counted as numbers', () => {
+  refuses('SHAPE', () => tensor([1, 2, 3, 4], { dtype: 'int8', shape: [3] }), /4 numbers; expected 3/);
+});
+
 test('shapes may hold bigints or be TypedArrays, and are copied', () => {
   for (const shape of [[2n, 2], BigInt64Array.of(2n, 2n), Uint8Array.of(2, 2), [2, 2]]) {
     const result = tensor(new Uint8Array(4), { shape });

@@ -35,6 +35,7 @@ const scenarios = {
   cast: onMatrix((input) => bits.cast(input, 'float16')),
   transpose: onMatrix((input) => bits.transpose(input)),
   quantize: onMatrix((input) => bits.quantize(input, 'int4', { axis: 0 })),
+  dequantize: onMatrix((input) => bits.dequantize(input, { scale: new Float32Array(4096).fill(2), axis: 1 })),
   mvn: onMatrix((input) => bits.mvn(input, { axes: [0] })),
 
   async manyCalls() {
