@@ -1,0 +1,29 @@
+function quote(text: string): string {
+  // JSON's escapes keep a name from a file inside its string.
+  return /^[\w .+-]*$/.test(text) ? `'${text}'` : JSON.stringify(text);
+}
+
+/** JavaScript source for a number, string, boolean, array or plain object. TypedArrays become plain arrays. */
+export function literal(value: unknown): string {
+  if (typeof value === 'string') return quote(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, literal).join(', ')}]`;
+  const entries = Object.entries(value).filter(([, entry]) => entry !== undefined);
+  return entries.length === 0 ? '{}' : `{ ${entries.map(([key, entry]) => `${key}: ${literal(entry)}`).join(', ')} }`;
+}
+
+/** A matrix, with a row on each line. */
+export function matrixLines(name: string, rows: readonly (readonly number[])[]): string[] {
+  return [`const ${name} = [`, ...rows.map((row) => `  ${literal(row)},`), '];'];
+}
+
+export function importLine(...names: string[]): string {
+  return `import { ${[...new Set(names)].sort().join(', ')} } from 'tensorbits';`;
+}
+
+/** Prints an expression, with the value that it has on screen as a comment. */
+export function logLine(expression: string, value: number | Iterable<number | bigint>): string {
+  const shorten = (number: number | bigint): number =>
+    Number.isInteger(Number(number)) ? Number(number) : Number(Number(number).toPrecision(4));
+  return `console.log(${expression}); // ${literal(typeof value === 'number' ? shorten(value) : Array.from(value, shorten))}`;
+}
