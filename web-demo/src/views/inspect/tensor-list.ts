@@ -1,0 +1,116 @@
+import { clamp, countOf } from '../../numeric.js';
+import { formatBytes, formatCount, formatShape, plural } from '../../text/format.js';
+import { h, styled } from '../../ui/dom.js';
+import { Field, fieldRow, selectField } from '../../ui/fields.js';
+import type { TensorEntry } from './types.js';
+
+const ROW_HEIGHT = 50;
+const ROWS_DRAWN = 40;
+const ROWS_ABOVE = 8;
+const KEY_STEPS: Record<string, number> = {
+  ArrowUp: -1,
+  ArrowDown: 1,
+  PageUp: -10,
+  PageDown: 10,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
+};
+
+const { compare } = new Intl.Collator('en', { numeric: true });
+const ORDERS: Record<string, (a: TensorEntry, b: TensorEntry) => number> = {
+  Bytes: (a, b) => b.byteLength - a.byteLength,
+  Elements: (a, b) => countOf(b.shape) - countOf(a.shape),
+  Name: (a, b) => compare(a.name, b.name),
+  Encoding: (a, b) => compare(a.encoding, b.encoding),
+  'File order': (a, b) => a.index - b.index,
+};
+
+export function displayName({ name, index }: TensorEntry): string {
+  return name || `(unnamed tensor ${index})`;
+}
+
+/** A list to search, sort and choose from. Only the rows near the visible ones exist. */
+export class TensorList {
+  readonly element: HTMLElement;
+  readonly #search = new Field('Search', h('input', { type: 'search', placeholder: 'Name, type' }));
+  readonly #order = selectField('Sort by', Object.keys(ORDERS));
+  readonly #count = h('p', { class: 'note', role: 'status' });
+  readonly #box = h('div', { class: 'tensor-list', role: 'listbox', tabindex: 0, 'aria-label': 'Tensors' });
+  readonly #onChoose: (entry: TensorEntry) => void;
+  #all: TensorEntry[] = [];
+  #matches: TensorEntry[] = [];
+  #chosen: TensorEntry | undefined;
+
+  constructor(onChoose: (entry: TensorEntry) => void) {
+    this.#onChoose = onChoose;
+    const controls = fieldRow(this.#search, this.#order);
+    this.element = h('div', { class: 'stack' }, controls, this.#box, this.#count);
+    controls.addEventListener('input', () => this.#filter());
+    this.#box.addEventListener('scroll', () => this.#draw());
+    this.#box.addEventListener('keydown', (event) => {
+      const step = KEY_STEPS[event.key];
+      if (step === undefined) return;
+      event.preventDefault();
+      const position = this.#chosen ? this.#matches.indexOf(this.#chosen) : -1;
+      this.#choose(clamp(position + step, 0, this.#matches.length - 1));
+    });
+  }
+
+  /** Lists a model's tensors and chooses the first. */
+  show(entries: TensorEntry[]): void {
+    this.#all = entries;
+    this.#search.value = '';
+    this.#filter();
+    this.#choose(0);
+  }
+
+  #filter(): void {
+    const words = this.#search.value.toLowerCase().split(/\s+/);
+    const isMatch = ({ name, encoding }: TensorEntry): boolean =>
+      words.every((word) => `${name} ${encoding}`.toLowerCase().includes(word));
+    this.#matches = this.#all.filter(isMatch).sort(ORDERS[this.#order.value]);
+    const total = plural(this.#all.length, 'tensor');
+    const isFiltered = this.#matches.length < this.#all.length;
+    this.#count.textContent = isFiltered ? `${formatCount(this.#matches.length)} of ${total} match` : total;
+    styled(this.#box, { count: this.#matches.length, 'row-height': ROW_HEIGHT }).scrollTop = 0;
+    this.#draw();
+  }
+
+  #choose(position: number): void {
+    const entry = this.#matches[position];
+    if (!entry) return;
+    this.#chosen = entry;
+    const top = position * ROW_HEIGHT;
+    this.#box.scrollTop = clamp(this.#box.scrollTop, top + ROW_HEIGHT - this.#box.clientHeight, top);
+    this.#draw();
+    this.#onChoose(entry);
+  }
+
+  #row(entry: TensorEntry, position: number): HTMLElement {
+    const row = h(
+      'div',
+      {
+        id: `tensor-${entry.index}`,
+        role: 'option',
+        title: entry.name,
+        'aria-selected': String(entry === this.#chosen),
+        'aria-posinset': position + 1,
+        'aria-setsize': this.#matches.length,
+      },
+      h('b', {}, h('bdi', {}, displayName(entry))),
+      h('span', {}, formatBytes(entry.byteLength)),
+      h('small', {}, `${formatShape(entry.shape)} · ${entry.encoding}`),
+    );
+    row.addEventListener('click', () => this.#choose(position));
+    return styled(row, { position });
+  }
+
+  #draw(): void {
+    const first = Math.max(0, Math.floor(this.#box.scrollTop / ROW_HEIGHT) - ROWS_ABOVE);
+    const drawn = this.#matches.slice(first, first + ROWS_DRAWN);
+    this.#box.replaceChildren(...drawn.map((entry, offset) => this.#row(entry, first + offset)));
+    const active = drawn.find((entry) => entry === this.#chosen);
+    if (active) this.#box.setAttribute('aria-activedescendant', `tensor-${active.index}`);
+    else this.#box.removeAttribute('aria-activedescendant');
+  }
+}
