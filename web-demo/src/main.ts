@@ -1,0 +1,41 @@
+import { h } from './ui/dom.js';
+import { bitsView } from './views/bits/view.js';
+import { inspectView } from './views/inspect/view.js';
+import { operatorsView } from './views/operators/view.js';
+import { sparseView } from './views/sparse/view.js';
+import { speedView } from './views/speed/view.js';
+
+interface View {
+  id: string;
+  label: string;
+  create: () => HTMLElement;
+}
+
+const HOME: View = { id: 'inspect', label: 'Inspect', create: inspectView };
+const VIEWS: View[] = [
+  HOME,
+  { id: 'bits', label: 'Bits', create: bitsView },
+  { id: 'sparse', label: 'Sparse', create: sparseView },
+  { id: 'operators', label: 'Operators', create: operatorsView },
+  { id: 'speed', label: 'Speed', create: speedView },
+];
+
+const links = new Map(VIEWS.map((view) => [view, h('a', { href: `#${view.id}` }, view.label)]));
+// A view is made on its first visit and then kept, so that it is found as it was left.
+const visited = new Map<View, HTMLElement>();
+
+function showAddressedView(): void {
+  const current = VIEWS.find(({ id }) => location.hash === `#${id}`) ?? HOME;
+  if (!visited.has(current)) {
+    const element = h('div', { id: `${current.id}-view` }, current.create());
+    visited.set(current, element);
+    document.querySelector('main')?.append(element);
+  }
+  for (const [view, element] of visited) element.hidden = view !== current;
+  for (const [view, link] of links) link.ariaCurrent = view === current ? 'page' : null;
+  document.title = `${current.label} · tensorbits`;
+}
+
+document.querySelector('nav')?.append(...links.values());
+addEventListener('hashchange', showAddressedView);
+showAddressedView();

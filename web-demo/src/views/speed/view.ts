@@ -1,0 +1,125 @@
+import { messageOf, plural } from '../../text/format.js';
+import { importLine } from '../../text/snippet.js';
+import { Activity } from '../../ui/activity.js';
+import { CodePanel } from '../../ui/code-panel.js';
+import { button, h } from '../../ui/dom.js';
+import { fieldRow, keepUpdated, selectField } from '../../ui/fields.js';
+import { viewHeading } from '../../ui/layout.js';
+import { Cancelled, WorkerClient } from '../../workers/client.js';
+import { type ChartRow, chartRow, speedUp, timesOf } from './chart.js';
+import type { SpeedService } from './worker.js';
+
+function timingSnippet(side: number, isFresh: boolean): string[] {
+  return [
+    importLine('unpack'),
+    '',
+    `const packed = { data: new Uint8Array(${side} * ${side} / 2).fill(0x87), dtype: 'int4', shape: [${side}, ${side}] };`,
+    ...(isFresh ? [] : [`const out = new Int8Array(${side} * ${side});`]),
+    'const times = Array.from({ length: 15 }, () => {',
+    '  const start = performance.now();',
+    `  unpack(packed${isFresh ? '' : ', { out }'});`,
+    '  return performance.now() - start;',
+    '});',
+    "console.log('median ms:', times.sort((a, b) => a - b)[7]);",
+  ];
+}
+
+function verdict(rows: ChartRow[], isFresh: boolean): string {
+  const ratios = rows.flatMap(({ measurement }) => (measurement && speedUp(timesOf(measurement, isFresh))) ?? []);
+  if (ratios.length === 0) return 'Run it to see median times. Each result is first checked against the plain loop.';
+  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+  return `${mean.toFixed(1)}× the speed of plain JavaScript: the geometric mean of ${plural(ratios.length, 'workload')}.`;
+}
+
+export function speedView(): HTMLElement {
+  const worker = new WorkerClient<SpeedService>(
+    () => new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
+  );
+  const activity = new Activity(() => worker.cancel());
+  const size = selectField('Tensor size', [
+    ['1024', '1024², quick'],
+    ['2048', '2048²'],
+    ['4096', '4096², full'],
+  ]);
+  const results = selectField('Result array', [
+    ['out', 'Reused (out)'],
+    ['fresh', 'New'],
+  ]);
+  const start = button('Run the benchmark', () => whileBusy(measureAll), { class: 'primary' });
+  const summary = h('p', { class: 'verdict' });
+  const error = h('p', { class: 'error banner', role: 'alert' });
+  const chart = h('ol', { class: 'chart', 'aria-label': 'Workloads' });
+  const code = new CodePanel('Time one call yourself');
+  let rows: ChartRow[] = [];
+  let isBusy = false;
+
+  function draw(): void {
+    const isFresh = results.value === 'fresh';
+    summary.textContent = verdict(rows, isFresh);
+    chart.replaceChildren(...rows.map((row) => chartRow(row, isFresh)));
+    code.show(timingSnippet(Number(size.value), isFresh));
+  }
+
+  async function listWorkloads(): Promise<void> {
+    rows = await worker.call('list', undefined as never);
+    draw();
+  }
+
+  async function measureAll(): Promise<void> {
+    await listWorkloads();
+    for (const [index, row] of rows.entries()) {
+      activity.show(`Timing ${row.name}…`, index / rows.length);
+      try {
+        row.measurement = await worker.call('measure', { index, side: Number(size.value) });
+      } catch (failure) {
+        if (failure instanceof Cancelled) throw failure;
+        // A device may lack the memory for one workload and still run the rest.
+        row.failure = messageOf(failure);
+      }
+      draw();
+    }
+  }
+
+  function setBusy(busy: boolean): void {
+    isBusy = busy;
+    // A disabled button would lose the keyboard's focus.
+    start.ariaDisabled = String(busy);
+    size.input.disabled = busy;
+  }
+
+  async function whileBusy(work: () => Promise<void>): Promise<void> {
+    if (isBusy) return;
+    setBusy(true);
+    activity.show('Loading the workloads…');
+    error.textContent = '';
+    try {
+      await work();
+      activity.finish();
+    } catch (failure) {
+      activity.finish(failure instanceof Cancelled ? failure.message : '');
+      if (!(failure instanceof Cancelled)) error.textContent = messageOf(failure);
+    }
+    setBusy(false);
+  }
+
+  keepUpdated([size, results], (edited) => {
+    if (edited === size) rows = rows.map(({ name, code }) => ({ name, code }));
+    draw();
+  });
+  void whileBusy(listWorkloads);
+  return h(
+    'div',
+    { class: 'stack' },
+    viewHeading('Speed', 'Whole library calls against tuned plain JavaScript loops, timed in this browser.'),
+    h(
+      'div',
+      { class: 'card' },
+      h('div', { class: 'title-row bottom' }, fieldRow(size, results), start),
+      summary,
+      error,
+      chart,
+    ),
+    code.element,
+    activity.element,
+  );
+}
