@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import * as library from 'tensorbits';
+import { root } from '../../scripts/lib/shell.mjs';
+import { resultsOf } from './pages/results.js';
+import { needsChromium, needsFirefox, PATIENCE, visitInChromium, visitInFirefox } from './support/browsers.mjs';
+import { STRICT_POLICY, serveFolders } from './support/server.mjs';
+
+const POLICIES = { strict: STRICT_POLICY, forbidden: "default-src 'self'" };
+
+const results = {
+  refusal: { code: 'VALUE', isTensorError: true },
+  small: {
+    pack: [0x78],
+    unpack: [7, -8],
+    densify: [0, 5, 6, 0],
+    transpose: [1, 3, 2, 4],
+    gather: [3, 2],
+    mvn: [-1, 1],
+    ctc: [1, 1, -1],
+    cast: [0x3c00, 0xc000],
+    dequantize: [1.5, -1],
+    variable: [5, 6],
+  },
+  large: resultsOf(library).large,
+};
+
+const SCENARIOS = {
+  module: ['works from a plain module script', (outcome) => assert.deepEqual(outcome, results)],
+  worker: [
+    'works in a worker, whose tensors can be posted',
+    (outcome) => assert.deepEqual(outcome, { results, received: [-4, 3, 0] }),
+  ],
+  strict: [
+    'works with wasm-unsafe-eval and no unsafe-eval',
+    (outcome) => assert.deepEqual(outcome, { evaluating: 'EvalError', results }),
+  ],
+  forbidden: [
+    'says what to do where compiling is forbidden',
+    ({ code, message }) => {
+      assert.equal(code, 'STATE');
+      assert.match(message, /wasm-unsafe-eval/);
+    },
+  ],
+  initFromUrl: ['core loads from a URL', (outcome) => assert.deepEqual(outcome, { beforeInit: 'STATE', results })],
+  initFromResponse: [
+    'core loads from a Response',
+    (outcome) => assert.deepEqual(outcome, { beforeInit: 'STATE', results }),
+  ],
+};
+
+for (const [browser, needs, visit] of [
+  ['Chromium', needsChromium, visitInChromium],
+  ['Firefox', needsFirefox, visitInFirefox],
+]) {
+  describe(`the library in ${browser}`, needs, () => {
+    const deliver = {};
+    const outcomes = Object.fromEntries(
+      Object.keys(SCENARIOS).map((name) => [
+        name,
+        new Promise((resolve) => Object.assign(deliver, { [name]: resolve })),
+      ]),
+    );
+    let server;
+    let closeBrowser;
+
+    before(async () => {
+      server = await serveFolders({
+        folders: { '/pages/': join(root, 'tests/browser/pages'), '/dist/': join(root, 'dist') },
+        policyFor: (url) => POLICIES[url.searchParams.get('name')],
+        onPost(body) {
+          const { name, outcome } = JSON.parse(body);
+          deliver[name](outcome);
+        },
+      });
+      closeBrowser = await visit(`${server.origin}/pages/`);
+    });
+
+    after(async () => {
+      await closeBrowser?.();
+      server?.close();
+    });
+
+    for (const [name, [title, check]] of Object.entries(SCENARIOS)) {
+      test(title, { timeout: PATIENCE }, async () => check(await outcomes[name]));
+    }
+  });
+}
