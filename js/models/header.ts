@@ -1,9 +1,9 @@
 import { refuse } from './errors.js';
-import { MAX_HEADER_BYTES } from './limits.js';
+import { checkLimit, MAX_HEADER_BYTES } from './limits.js';
 import { checkRange, type Region } from './region.js';
 
 const PAGE_BYTES = 4096;
-const MAX_READ_AHEAD = 2 ** 18;
+const MAX_READ_AHEAD = 2 ** 17;
 const MAX_CACHED_BYTES = 2 ** 24;
 /** About what a string costs beyond its characters. */
 const TEXT_OVERHEAD = 32;
@@ -17,12 +17,15 @@ export interface Span {
   readonly end: number;
 }
 
+interface Chunk {
+  readonly start: number;
+  readonly bytes: Uint8Array;
+}
+
 /** Serves the many small reads of a header from few reads of the file, and bounds how much is made of them. */
 export class Header {
-  readonly #pages = new Map<number, { start: number; bytes: Uint8Array }>();
+  readonly #pages = new Map<number, Chunk>();
   #cachedBytes = 0;
-  #lastRead: Span = { start: -Infinity, end: -Infinity };
-  #readAhead = 0;
   #spent = 0;
 
   constructor(readonly file: Region) {}
@@ -52,21 +55,27 @@ export class Header {
 
   async text({ start, end }: Span, what: string): Promise<string> {
     checkRange(this.file.size, start, end - start, what);
-    this.spend(end - start + TEXT_OVERHEAD);
-    return utf8.decode((await this.atLeast(start, end - start, what)).subarray(0, end - start));
+    checkLimit(end - start, MAX_HEADER_BYTES, `the length of ${what}`);
+    return this.decode((await this.atLeast(start, end - start, what)).subarray(0, end - start));
   }
 
-  async #load(offset: number, length: number): Promise<{ start: number; bytes: Uint8Array }> {
-    let start = offset - (offset % PAGE_BYTES);
-    let end = Math.ceil((offset + length) / PAGE_BYTES) * PAGE_BYTES;
-    // Reads grow while each one adjoins the last. A FlatBuffer is written from its end, so it is read backwards.
-    const last = this.#lastRead;
-    const adjoins = start <= last.end && end >= last.start;
-    this.#readAhead = adjoins ? Math.min(MAX_READ_AHEAD, 2 * this.#readAhead || PAGE_BYTES) : 0;
-    if (start < last.start) start = Math.max(0, start - this.#readAhead);
-    else end += this.#readAhead;
-    end = Math.min(end, this.file.size);
-    this.#lastRead = { start, end };
+  decode(bytes: Uint8Array): string {
+    this.spend(bytes.length + TEXT_OVERHEAD);
+    return utf8.decode(bytes);
+  }
+
+  async #load(offset: number, length: number): Promise<Chunk> {
+    let firstPage = Math.floor(offset / PAGE_BYTES);
+    let endPage = Math.ceil((offset + length) / PAGE_BYTES);
+    // A read that continues an earlier one is twice as long. A FlatBuffer is continued backwards.
+    const before = this.#pages.get(firstPage) ?? this.#pages.get(firstPage - 1);
+    const adjoining = before ?? this.#pages.get(endPage);
+    for (let ahead = Math.min(MAX_READ_AHEAD, 2 * (adjoining?.bytes.length ?? 0)); ahead > 0; ahead -= PAGE_BYTES) {
+      if (before && !this.#pages.has(endPage)) endPage++;
+      if (!before && firstPage > 0 && !this.#pages.has(firstPage - 1)) firstPage--;
+    }
+    const start = firstPage * PAGE_BYTES;
+    const end = Math.min(endPage * PAGE_BYTES, this.file.size);
 
     const chunk = { start, bytes: await this.file.read(start, end - start) };
     if (this.#cachedBytes > MAX_CACHED_BYTES) {

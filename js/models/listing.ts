@@ -9,10 +9,15 @@ export interface DenseStorage {
   read(rows: Rows): Promise<Tensor>;
 }
 
+export interface SparsePart {
+  readonly sparse: SparseTensor<Tensor> & { shape: number[] };
+  readonly firstRow: number;
+}
+
 export interface SparseStorage {
   readonly kind: 'sparse';
-  /** Reads a part that includes `rows`, and says which row it starts at. The layout may allow only the whole. */
-  read(rows: Rows): Promise<{ sparse: SparseTensor<Tensor>; firstRow: number }>;
+  /** Reads a part that includes `rows`. The layout may allow only the whole. */
+  read(rows: Rows): Promise<SparsePart>;
 }
 
 export interface Layout {

@@ -99,12 +99,11 @@ export class ListedTensor implements ModelTensor {
   async #readCodes(rows: Rows): Promise<Tensor | Quantized> {
     const { storage, scaling, check } = this.#layout();
     await check?.();
-    if (storage.kind === 'sparse') checkExpansion(countOf(shapeOfRows(this.#listing.shape, rows)), this.byteLength);
+    // The codes are read first, as they show that the shape is more than a claim.
+    const stored = await storage.read(rows);
+    if ('sparse' in stored) checkExpansion(countOf(stored.sparse.shape), this.byteLength);
     const quantization = scaling && (await readQuantization(scaling, rows));
-    const codes = await (storage.kind === 'dense'
-      ? storage.read(rows)
-      : densifyRows(storage, this.byteLength, rows, quantization));
-    return { ...codes, ...quantization };
+    return { ...('sparse' in stored ? await densifyRows(stored, rows, quantization) : stored), ...quantization };
   }
 
   async #readFloats(rows: Rows, count: number, out: Float32Array | undefined): Promise<Float32Array> {

@@ -68,7 +68,7 @@ function repeatForRows(groups: Tensor, rows: Rows, height: number): Tensor {
   const [begin, end] = rows;
   const width = countOf(groups.shape.slice(1));
   const indices = allocate<Int32Array>(Int32Array, (end - begin) * width);
-  for (let i = 0; i < end - begin; i++) {
+  for (let i = 0; i * width < indices.length; i++) {
     indices.fill(Math.floor(((begin % height) + i) / height), i * width, (i + 1) * width);
   }
   return gatherElements(groups, { data: indices, shape: shapeOfRows(groups.shape, rows) });

@@ -1,9 +1,8 @@
-import { cast, densify, dequantize, type Quantization, type Tensor } from '../index.js';
+import { cast, type DType, densify, dequantize, type Quantization, type Tensor } from '../index.js';
 import type { Rows } from './arguments.js';
 import { allocate } from './errors.js';
-import { checkExpansion } from './limits.js';
-import type { SparseStorage } from './listing.js';
-import { countOf, sliceRows } from './stored-array.js';
+import type { SparsePart } from './listing.js';
+import { sliceRows } from './stored-array.js';
 
 /** The one code that stands for zero, or undefined where that differs from group to group. */
 export function commonZeroPoint(quantization: Quantization | undefined): number | undefined {
@@ -13,9 +12,10 @@ export function commonZeroPoint(quantization: Quantization | undefined): number 
 }
 
 /** Replaces each NaN with the zero point of its group. */
-function fillGaps({ data, shape }: Tensor, { zeroPoint, axis, blockSize }: Quantization): void {
+function fillGaps({ data, shape }: Tensor, { zeroPoint, axis, blockSize }: Quantization, dtype: DType): void {
+  const offset = cast(zeroPoint as Tensor, dtype);
   const zeros = { data: allocate<Uint8Array>(Uint8Array, data.length), shape };
-  const fills = dequantize(zeros, { scale: 1, offset: zeroPoint, axis, blockSize }).data;
+  const fills = dequantize(zeros, { scale: 1, offset, axis, blockSize }).data;
   for (let i = 0; i < data.length; i++) {
     if (Number.isNaN(data[i])) data[i] = fills[i] as number;
   }
@@ -23,20 +23,16 @@ function fillGaps({ data, shape }: Tensor, { zeroPoint, axis, blockSize }: Quant
 
 /** Absent elements get the code that dequantizes to zero. */
 export async function densifyRows(
-  storage: SparseStorage,
-  storedBytes: number,
+  { sparse, firstRow }: SparsePart,
   rows: Rows,
   quantization: Quantization | undefined,
 ): Promise<Tensor> {
-  const { sparse, firstRow } = await storage.read(rows);
-  const shape = sparse.shape as number[];
-  checkExpansion(countOf(shape), storedBytes);
   const cut = async (dense: Tensor): Promise<Tensor> =>
-    rows[1] - rows[0] === (shape[0] ?? 1) ? dense : sliceRows(dense, [rows[0] - firstRow, rows[1] - firstRow]);
+    rows[1] - rows[0] === (dense.shape[0] ?? 1) ? dense : sliceRows(dense, [rows[0] - firstRow, rows[1] - firstRow]);
 
   const fill = commonZeroPoint(quantization);
   if (fill !== undefined) return cut(densify({ ...sparse, fill }));
   const withGaps = await cut(densify({ ...sparse, values: cast(sparse.values, 'float64'), fill: Number.NaN }));
-  fillGaps(withGaps, quantization as Quantization);
+  fillGaps(withGaps, quantization as Quantization, sparse.values.dtype);
   return cast(withGaps, sparse.values.dtype);
 }

@@ -1,4 +1,4 @@
-import { type DType, type PackedDType, pack, reshape, type Tensor, tensor, unpack } from '../index.js';
+import { type DType, dequantize, type PackedDType, pack, reshape, type Tensor, tensor, unpack } from '../index.js';
 import { allRows, type Rows } from './arguments.js';
 import { refuseFile } from './errors.js';
 import type { Region } from './region.js';
@@ -10,6 +10,8 @@ export interface StoredArray {
   readonly shape: readonly number[];
   /** For a matrix whose rows are padded. */
   readonly rowBytes?: number;
+  /** The value of each byte, for a float type that is read as float16. */
+  readonly codebook?: Float32Array | undefined;
 }
 
 /** One of a format's element types. It has no `dtype` where the library has none to match. */
@@ -17,6 +19,7 @@ export interface ElementType {
   readonly name: string;
   readonly bits: number | undefined;
   readonly dtype?: DType;
+  readonly codebook?: Float32Array;
 }
 
 function bitsOf(dtype: DType): number {
@@ -29,10 +32,6 @@ export function supported(dtype: DType): ElementType {
 
 export function unsupported(name: string, bits?: number): ElementType {
   return { name, bits };
-}
-
-export function dtypeOf(type: ElementType): DType {
-  return type.dtype ?? refuseFile(`its element type, ${type.name}, is not supported`);
 }
 
 export function countOf(shape: readonly number[]): number {
@@ -54,11 +53,11 @@ export function elementsOfRows(shape: readonly number[], [begin, end]: Rows): Ro
 }
 
 export function storedArray(bytes: Region, type: ElementType, shape: readonly number[]): StoredArray {
-  const dtype = dtypeOf(type);
+  const dtype = type.dtype ?? refuseFile(`its element type, ${type.name}, is not supported`);
   const needed = bytesFor(countOf(shape), bitsOf(dtype));
   if (bytes.size !== needed)
-    refuseFile(`${bytes.size} bytes are stored; expected ${needed} for ${dtype} of shape [${shape.join(', ')}]`);
-  return { bytes, dtype, shape };
+    refuseFile(`${bytes.size} bytes are stored; expected ${needed} for ${type.name} of shape [${shape.join(', ')}]`);
+  return { bytes, dtype, shape, codebook: type.codebook };
 }
 
 export function paddedMatrix(bytes: Region, dtype: DType, shape: [number, number], rowBytes: number): StoredArray {
@@ -68,7 +67,7 @@ export function paddedMatrix(bytes: Region, dtype: DType, shape: [number, number
 }
 
 export async function readRows(array: StoredArray, rows: Rows = allRows(array.shape)): Promise<Tensor> {
-  const { bytes, dtype, rowBytes } = array;
+  const { bytes, dtype, rowBytes, codebook } = array;
   const shape = shapeOfRows(array.shape, rows);
   if (rowBytes !== undefined) {
     const padded = await bytes.read(rows[0] * rowBytes, (rows[1] - rows[0]) * rowBytes);
@@ -79,6 +78,7 @@ export async function readRows(array: StoredArray, rows: Rows = allRows(array.sh
   const [first, end] = elementsOfRows(array.shape, rows);
   const firstByte = Math.floor((first * bits) / 8);
   const data = await bytes.read(firstByte, bytesFor(end, bits) - firstByte);
+  if (codebook) return dequantize({ data, shape }, { codebook, scale: 1, dtype: 'float16' });
   const skipped = first - (8 * firstByte) / bits;
   if (skipped > 0) {
     const codes = unpack({ data, dtype, shape: [skipped + end - first] }).data.subarray(skipped);

@@ -1,6 +1,10 @@
 import { refuseFile } from '../errors.js';
 import type { Header } from '../header.js';
 
+/** Rounded above 2^53, where it is too large for any use. */
+const uint64At = (view: DataView, at: number): number =>
+  view.getUint32(at, true) + view.getUint32(at + 4, true) * 2 ** 32;
+
 /** Reads a GGUF header from front to back. */
 export class Cursor {
   position = 0;
@@ -16,10 +20,8 @@ export class Cursor {
     return (await this.take(4, what)).getUint32(0, true);
   }
 
-  /** Rounded above 2^53, where it is too large for any use. */
   async uint64(what: string): Promise<number> {
-    const view = await this.take(8, what);
-    return view.getUint32(0, true) + view.getUint32(4, true) * 2 ** 32;
+    return uint64At(await this.take(8, what), 0);
   }
 
   /** A count of things that each take at least `entryBytes` of what is left. */
@@ -36,5 +38,24 @@ export class Cursor {
     const start = this.position;
     this.position += length;
     return this.header.text({ start, end: this.position }, what);
+  }
+
+  /** A vocabulary has too many strings to wait for each, so all that are at hand are decoded at once. */
+  async texts(count: number, what: string): Promise<string[]> {
+    const texts: string[] = [];
+    while (texts.length < count) {
+      texts.push(await this.text(what));
+      const bytes = await this.header.atLeast(this.position, 0, what);
+      const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+      let at = 0;
+      while (texts.length < count && at + 8 <= bytes.length) {
+        const end = at + 8 + uint64At(view, at);
+        if (end > bytes.length) break;
+        texts.push(this.header.decode(bytes.subarray(at + 8, end)));
+        at = end;
+      }
+      this.position += at;
+    }
+    return texts;
   }
 }

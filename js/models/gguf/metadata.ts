@@ -43,14 +43,15 @@ async function readArray(cursor: Cursor, what: string, depth: number): Promise<u
     const view = await cursor.take(length * bytes, what);
     return Array.from({ length }, (_, i) => get(view, i * bytes));
   }
+  if (type === STRING) return cursor.texts(length, what);
   const entries: unknown[] = [];
-  while (entries.length < length) entries.push(await readValue(cursor, type, what, depth));
+  while (entries.length < length) entries.push(await readArray(cursor, what, depth + 1));
   return entries;
 }
 
-function readValue(cursor: Cursor, type: number, what: string, depth: number): Promise<unknown> {
+function readValue(cursor: Cursor, type: number, what: string): Promise<unknown> {
   if (type === STRING) return cursor.text(what);
-  if (type === ARRAY) return readArray(cursor, what, depth + 1);
+  if (type === ARRAY) return readArray(cursor, what, 1);
   const [bytes, get] = scalarOf(type, what);
   return cursor.take(bytes, what).then((view) => get(view, 0));
 }
@@ -62,7 +63,7 @@ export async function readMetadata(cursor: Cursor): Promise<Record<string, unkno
     const key = await cursor.text('a metadata key');
     const what = `the metadata ${quote(key)}`;
     if (pairs.has(key)) refuseFile(`${what} is given twice`);
-    pairs.set(key, await readValue(cursor, await cursor.uint32(what), what, 0));
+    pairs.set(key, await readValue(cursor, await cursor.uint32(what), what));
   }
   return Object.fromEntries(pairs);
 }

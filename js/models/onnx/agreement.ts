@@ -10,20 +10,22 @@ type Parameter = Scaling['zeroPoint'];
 
 const refuseDisagreement = (): never => refuseFile('the nodes that consume it disagree on its scale or zero point');
 
-async function valuesOf(parameter: Parameter): Promise<ArrayLike<number>> {
-  return typeof parameter === 'object' ? cast(await readRows(parameter), 'float64').data : [parameter ?? 0];
+/** Equal values for every group come as one, which means the same. */
+async function valuesOf(parameter: Parameter): Promise<Float64Array> {
+  if (typeof parameter !== 'object') return Float64Array.of(parameter ?? 0);
+  const { data } = cast(await readRows(parameter), 'float64');
+  return data.every((value) => value === data[0]) ? data.subarray(0, 1) : data;
 }
 
 async function checkEqual(parameters: Parameter[]): Promise<void> {
-  const distinct = new Map(parameters.map((each) => [typeof each === 'object' ? each.bytes : each, each]));
-  if (distinct.size === 1) return;
-  const first = await valuesOf(parameters[0]);
-  for (const parameter of [...distinct.values()].slice(1)) {
-    const other = await valuesOf(parameter);
-    // One value stands for every group.
-    for (let i = 0; i < Math.max(first.length, other.length); i++) {
-      if (first[i % first.length] !== other[i % other.length]) refuseDisagreement();
-    }
+  const [first, ...others] = new Map(
+    parameters.map((each) => [typeof each === 'object' ? each.bytes : each, each]),
+  ).values();
+  if (others.length === 0) return;
+  const expected = await valuesOf(first);
+  for (const other of others) {
+    const values = await valuesOf(other);
+    if (values.length !== expected.length || values.some((value, i) => value !== expected[i])) refuseDisagreement();
   }
 }
 

@@ -65,7 +65,7 @@ function readMatMulNBits(weights: Constant, node: Node): Reading {
     refuseFile(
       `its MatMulNBits node has blocks of ${blockSize} x ${bits} bits; expected whole bytes of 2, 4 or 8 bits`,
     );
-  if (weights.indices || weights.type.dtype !== 'uint8') refuseFile('MatMulNBits expects it to be dense uint8');
+  if (weights.indices || weights.type.name !== 'uint8') refuseFile('MatMulNBits expects it to be dense uint8');
 
   const dtype = `uint${bits}` as DType;
   const blocks = Math.ceil(columns / blockSize);

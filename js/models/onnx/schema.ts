@@ -1,4 +1,5 @@
 // The field numbers and enums of onnx.proto.
+import { FLOAT8_E4M3_FNUZ, FLOAT8_E5M2_FNUZ } from '../fnuz.js';
 import { type ElementType, supported, unsupported } from '../stored-array.js';
 
 export const MODEL = { graph: 7, opsetImport: 8, metadataProps: 14 } as const;
@@ -62,9 +63,9 @@ export const DATA_TYPES: Record<number, ElementType> = {
   15: unsupported('complex128', 128),
   16: supported('bfloat16'),
   17: supported('float8e4m3fn'),
-  18: unsupported('float8e4m3fnuz', 8),
+  18: FLOAT8_E4M3_FNUZ,
   19: supported('float8e5m2'),
-  20: unsupported('float8e5m2fnuz', 8),
+  20: FLOAT8_E5M2_FNUZ,
   21: supported('uint4'),
   22: supported('int4'),
   23: supported('float4e2m1'),

@@ -1,4 +1,5 @@
 import { quote, refuseFile } from '../errors.js';
+import { FLOAT8_E4M3_FNUZ, FLOAT8_E5M2_FNUZ } from '../fnuz.js';
 import { checkShape } from '../limits.js';
 import { type Region, subregion } from '../region.js';
 import { countOf, type ElementType, supported, unsupported } from '../stored-array.js';
@@ -19,8 +20,8 @@ const TYPES = new Map<string, ElementType>([
   ['F8_E4M3', supported('float8e4m3fn')],
   ['F8_E5M2', supported('float8e5m2')],
   ['F8_E8M0', supported('float8e8m0')],
-  ['F8_E4M3FNUZ', unsupported('float8e4m3fnuz', 8)],
-  ['F8_E5M2FNUZ', unsupported('float8e5m2fnuz', 8)],
+  ['F8_E4M3FNUZ', FLOAT8_E4M3_FNUZ],
+  ['F8_E5M2FNUZ', FLOAT8_E5M2_FNUZ],
   ['F16', supported('float16')],
   ['BF16', supported('bfloat16')],
   ['F32', supported('float32')],

@@ -27,8 +27,8 @@ const FOREIGN_SCHEMES: readonly [ending: string, sibling: string | undefined, sc
   ['trellis', undefined, 'EXL3'],
   ['codes', 'codebooks', 'AQLM'],
   ['.B', '.s', 'Marlin'],
-  ['weight', 'scale_weight', 'scale_weight'],
-  ['weight', 'scale', 'weight and scale'],
+  ['weight', 'scale_weight', 'ComfyUI'],
+  ['weight', 'scale', 'DeepSeek inference'],
 ];
 
 const BITSANDBYTES_SIBLINGS = ['.absmax', '.quant_state.bitsandbytes__nf4', '.quant_state.bitsandbytes__fp4'];

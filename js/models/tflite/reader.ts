@@ -12,12 +12,12 @@ import { describeSparsity, indexBytesOf, readSparsity, sparseStorage } from './s
 /** About what a listed tensor costs, which keeps a few shared tables from unfolding into very many. */
 const LISTING_BYTES = 128;
 
-interface Buffer {
+interface BufferData {
   readonly start: number;
   readonly bytes: Region;
 }
 
-type FindBuffer = (index: number) => Promise<Buffer>;
+type FindBuffer = (index: number) => Promise<BufferData>;
 
 interface Subgraph {
   readonly tensors: Tables;
@@ -26,7 +26,7 @@ interface Subgraph {
   readonly compressed: ReadonlySet<number> | undefined;
 }
 
-async function readBuffer(file: Region, buffers: Tables, index: number): Promise<Buffer> {
+async function readBuffer(file: Region, buffers: Tables, index: number): Promise<BufferData> {
   // Buffer 0 is the empty one, which a model without weights may leave out.
   if (index === 0 && buffers.length === 0) return { start: 0, bytes: subregion(file, 0, 0, 'buffer 0') };
   const buffer = await buffers.at(index, 'a buffer');
@@ -83,7 +83,7 @@ async function list(subgraph: Subgraph, index: number): Promise<Listing | undefi
   return { name, shape, encoding, values, indexBytes: sparsity && indexBytesOf(sparsity), layout };
 }
 
-async function readCompressed(header: Header, { start }: Buffer): Promise<Set<number>[]> {
+async function readCompressed(header: Header, { start }: BufferData): Promise<Set<number>[]> {
   const root = await Table.pointedAt(header, start);
   const sets: Set<number>[] = [];
   for await (const subgraph of await root.tables(COMPRESSION.subgraphs, 'the compression metadata')) {

@@ -114,7 +114,8 @@ export function sparseStorage(sparsity: Sparsity, bytes: Region, type: ElementTy
     async read([begin, end]) {
       const order = { traversalOrder: [...sparsity.traversalOrder], blockMap: [...sparsity.blockMap] };
       if (!isByRows || end - begin === shape[0]) {
-        const levels = await Promise.all(sparsity.levels.map(readWhole));
+        const levels: SparseLevel[] = [];
+        for (const level of sparsity.levels) levels.push(await readWhole(level));
         return { sparse: { values: await readRows(values), levels, ...order, shape: [...shape] }, firstRow: 0 };
       }
       const blocks: Rows = [Math.floor(begin / height), Math.ceil(end / height)];
