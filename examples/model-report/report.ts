@@ -1,11 +1,12 @@
 import type { Model } from 'tensorbits/models';
 import { BLOCK_SIZE, type Measurement } from './measure.js';
 
-const SHOWN_TENSORS = 8;
+const SHOWN_GROUPS = 10;
 const SHOWN_REFUSALS = 3;
-const NAME_WIDTH = 28;
-const HEADINGS = ['tensor', 'shape', 'encoding', 'zeros', 'stored', 'mask', 'int4', 'error', 'ms'];
-const TEXT_COLUMNS = 3;
+const HEADINGS = ['shape', 'encoding', 'tensors', 'zeros', 'stored', 'mask', 'int4', 'error', 'ms'];
+const TEXT_COLUMNS = 2;
+
+type Group = [Measurement, ...Measurement[]];
 
 /** Names come from the file, and must not drive the terminal. */
 export const printable = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
@@ -38,20 +39,40 @@ function totalsOf(measurements: readonly Measurement[]) {
 function cellsOf(measurements: readonly Measurement[]): string[] {
   const { zeros, storedBytes, maskBytes, int4Bytes, error, time } = totalsOf(measurements);
   const quantized = int4Bytes > 0 ? [formatBytes(int4Bytes), error] : ['-', '-'];
-  const milliseconds = time('densify') + time('read') + time('mask') + time('quantize');
-  return [zeros, formatBytes(storedBytes), formatBytes(maskBytes), ...quantized, milliseconds.toFixed(1)];
+  const milliseconds = time('densify') + time('mask') + time('quantize');
+  return [
+    `${measurements.length}`,
+    zeros,
+    formatBytes(storedBytes),
+    formatBytes(maskBytes),
+    ...quantized,
+    milliseconds.toFixed(1),
+  ];
+}
+
+/** Tensors of one shape and encoding share a row. Sparse ones come first, then the largest. */
+function groupsOf(measurements: readonly Measurement[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const each of measurements) {
+    const key = `${each.tensor.shape} ${each.tensor.encoding}`;
+    const group = groups.get(key);
+    if (group) group.push(each);
+    else groups.set(key, [each]);
+  }
+  return [...groups.values()].sort(
+    (a, b) => Number(b[0].isSparse) - Number(a[0].isSparse) || b.length * b[0].elements - a.length * a[0].elements,
+  );
 }
 
 function formatTable(measurements: readonly Measurement[]): string[] {
-  const sorted = [...measurements].sort((a, b) => Number(b.isSparse) - Number(a.isSparse) || b.elements - a.elements);
-  const rows = sorted.slice(0, SHOWN_TENSORS).map((each) => {
-    const { name, shape, encoding } = each.tensor;
-    const label = name.length > NAME_WIDTH ? `…${name.slice(1 - NAME_WIDTH)}` : name || '(no name)';
-    return [printable(label), shape.join('x') || 'scalar', encoding, ...cellsOf([each])];
+  const groups = groupsOf(measurements);
+  const rows = groups.slice(0, SHOWN_GROUPS).map((group) => {
+    const { shape, encoding } = group[0].tensor;
+    return [shape.join('x') || 'scalar', printable(encoding), ...cellsOf(group)];
   });
-  const rest = sorted.slice(SHOWN_TENSORS);
-  if (rest.length > 0) rows.push([`${rest.length} more`, '', '', ...cellsOf(rest)]);
-  const table = [HEADINGS, ...rows, ['total', '', '', ...cellsOf(sorted)]];
+  const rest = groups.slice(SHOWN_GROUPS).flat();
+  if (rest.length > 0) rows.push(['others', '', ...cellsOf(rest)]);
+  const table = [HEADINGS, ...rows, ['total', '', ...cellsOf(measurements)]];
   const widths = HEADINGS.map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
   return table.map((row) =>
     row.map((cell, i) => (i < TEXT_COLUMNS ? cell.padEnd(widths[i] ?? 0) : cell.padStart(widths[i] ?? 0))).join('  '),
@@ -63,6 +84,11 @@ function formatSummary(measurements: readonly Measurement[]): string[] {
   const addLine = (group: readonly Measurement[], describe: (totals: ReturnType<typeof totalsOf>) => string): void => {
     if (group.length > 0) lines.push(describe(totalsOf(group)));
   };
+  addLine(
+    measurements,
+    ({ storedBytes, time }) =>
+      `Read ${formatBytes(storedBytes)} from the file as float32 in ${time('read').toFixed(1)} ms. The table times the steps below.`,
+  );
   const sparse = measurements.filter((each) => each.isSparse);
   addLine(
     sparse,
