@@ -1,0 +1,20 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { openModel } from 'tensorbits/models';
+import { EXTERNAL_DATA, SEEDS } from './fuzz-seeds.mjs';
+
+test("the fuzzer's seeds are readable before they are mutated", async () => {
+  for (const seed of SEEDS) {
+    const { tensors } = await openModel(seed, { externalData: EXTERNAL_DATA });
+    for (const tensor of tensors) assert.deepEqual((await tensor.readFloat32()).shape, tensor.shape);
+  }
+});
+
+test('mutated models give results or TensorErrors', () => {
+  const fuzzer = fileURLToPath(new URL('fuzz.mjs', import.meta.url));
+  const { status, stdout, stderr } = spawnSync(process.execPath, [fuzzer, '--seconds=3'], { encoding: 'utf8' });
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /[1-9]\d* tensors read/);
+});
