@@ -1,12 +1,15 @@
 // What the module imports. js/runtime/call.ts is the host, and catches its own exceptions.
 addToLibrary({
+  // `Module` has so many keys that V8 looks them up slowly, so the host is kept in an object of its own.
+  $link: "Module['link']",
   hostRead__sig: 'vidpp',
-  hostRead: (input, offset, length, to) => Module.host.read(HEAPU8, input, offset, length, to),
+  hostRead__deps: ['$link'],
+  hostRead: (input, offset, length, to) => link.host.read(input, offset, length, to),
   hostWrite__sig: 'vidpp',
-  hostWrite: (output, offset, length, from) => Module.host.write(HEAPU8, output, offset, length, from),
+  hostWrite: (output, offset, length, from) => link.host.write(output, offset, length, from),
   hostAllocate__sig: 'iiiiddpp',
   hostAllocate: (output, dtype, bitOrder, rowBytes, size, shape, rank) =>
-    Module.host.allocate(output, dtype, bitOrder, rowBytes, size, shape, rank),
+    link.host.allocate(output, dtype, bitOrder, rowBytes, size, shape, rank),
   hostReply__sig: 'vpp',
-  hostReply: (numbers, count) => Module.host.reply(numbers, count),
+  hostReply: (numbers, count) => link.host.reply(numbers, count),
 });

@@ -4,11 +4,11 @@ import type { Grouping, Operand, Parameters } from '../arguments/operand.js';
 import { ERROR_CODES, type ErrorCode, TensorError } from '../errors.js';
 import type { Tensor, TypedArray } from '../types.js';
 import { currentEngine, discardEngine } from './engine.js';
-import type { Exports, Host } from './exports.js';
+import type { Engine, Exports, Host } from './exports.js';
 import { describe, reasonOf, refuse } from './refuse.js';
 
-/** An instance whose heap has grown past this is dropped, since a heap cannot shrink. */
-const LARGEST_KEPT_HEAP = 8 << 20;
+/** Node 20 has no longer view of bytes, though it has longer buffers. */
+const LONGEST_VIEW = 2 ** 32;
 
 // `Allocation` in bindings/host.cpp.
 const REFUSED = 0;
@@ -26,20 +26,19 @@ export class Call implements Host {
   readonly results: Tensor[] = [];
   readonly replies: number[][] = [];
   private readonly out: Bytes | undefined;
-  private readonly exports: Exports;
+  private readonly engine: Engine;
   private readonly frame: Float64Array;
   private next: number;
   private readonly inputs: Bytes[] = [];
-  private readonly outputs: Bytes[] = [];
+  private readonly outputs: (Uint8Array | Bytes)[] = [];
   private failure: unknown;
 
   constructor(out?: unknown) {
     this.out = out === undefined ? undefined : bytesOf(out, 'out');
     if (out !== undefined && !this.out) refuse('ARGUMENT', `out is ${describe(out)}; expected a TypedArray`);
-    const { exports, frameStart } = currentEngine();
-    this.exports = exports;
-    this.frame = exports.HEAPF64;
-    this.next = frameStart;
+    this.engine = currentEngine();
+    this.frame = this.engine.heap.doubles;
+    this.next = this.engine.frameStart;
   }
 
   number(value: number | undefined): this {
@@ -94,18 +93,19 @@ export class Call implements Host {
 
   /** Makes the call, and throws if it is refused. */
   run(operation: (exports: Exports) => number): this {
-    const { exports } = this;
+    const { exports, heap, link } = this.engine;
     let status: number;
-    exports.host = this;
+    link.host = this;
     try {
       status = operation(exports);
     } catch (error) {
       discardEngine();
       refuse('LIMIT', `the module stopped, most likely for lack of memory (${reasonOf(error)})`, error);
     } finally {
-      exports.host = undefined;
+      link.host = undefined;
     }
-    if (exports.HEAPU8.length > LARGEST_KEPT_HEAP) discardEngine();
+    // A heap cannot shrink, so the only way to give its memory back is to let go of the instance.
+    if (heap.refresh().hasGrown) discardEngine();
     if (this.failure instanceof TensorError) throw this.failure;
     if (this.failure)
       refuse('ARGUMENT', `a buffer was detached or shrunk during the call (${reasonOf(this.failure)})`, this.failure);
@@ -118,7 +118,8 @@ export class Call implements Host {
   }
 
   // `subarray` would run the caller's code and clamp silently on a shrunk buffer, so these make views themselves.
-  read(heap: Uint8Array, input: number, offset: number, length: number, to: number): void {
+  read(input: number, offset: number, length: number, to: number): void {
+    const heap = this.engine.heap.bytes;
     try {
       const { buffer, byteOffset } = this.inputs[input] as Bytes;
       heap.set(new Uint8Array(buffer, byteOffset + offset, length), to);
@@ -128,10 +129,12 @@ export class Call implements Host {
     }
   }
 
-  write(heap: Uint8Array, output: number, offset: number, length: number, from: number): void {
+  write(output: number, offset: number, length: number, from: number): void {
     try {
-      const { buffer, byteOffset } = this.outputs[output] as Bytes;
-      new Uint8Array(buffer, byteOffset + offset, length).set(new Uint8Array(heap.buffer, from, length));
+      const target = this.outputs[output] as Uint8Array | Bytes;
+      const window = this.engine.heap.range(from, length);
+      if (target instanceof Uint8Array) target.set(window, offset);
+      else new Uint8Array(target.buffer, target.byteOffset + offset, length).set(window);
     } catch (error) {
       this.failure ??= error;
     }
@@ -158,13 +161,10 @@ export class Call implements Host {
         );
       }
       const data = (out?.source as TypedArray | undefined) ?? allocateArray(type, length);
-      this.outputs[output] = out ?? {
-        source: data,
-        kind: type.name,
-        buffer: data.buffer,
-        byteOffset: 0,
-        byteLength: size,
-      };
+      this.outputs[output] =
+        !out && data instanceof Uint8Array
+          ? data
+          : viewOf(out ?? { source: data, kind: type.name, buffer: data.buffer, byteOffset: 0, byteLength: size });
       const result: Tensor = { data, dtype: dtype.name, shape: this.numbersAt(shape, rank) };
       const order = bitOrder >= 0 ? BIT_ORDERS[bitOrder] : undefined;
       if (order) result.bitOrder = order;
@@ -182,17 +182,21 @@ export class Call implements Host {
   }
 
   private numbersAt(address: number, count: number): number[] {
-    const heap = this.exports.HEAPF64;
+    const heap = this.engine.heap.doubles;
     const numbers: number[] = [];
     for (let i = 0; i < count; i++) numbers.push(heap[(address >>> 3) + i] as number);
     return numbers;
   }
 
   private message(): string {
-    const heap = this.exports.HEAPU8;
-    const start = this.exports.messageAddress();
+    const heap = this.engine.heap.bytes;
+    const start = this.engine.exports.messageAddress();
     return String.fromCharCode(...heap.subarray(start, heap.indexOf(0, start)));
   }
+}
+
+function viewOf(bytes: Bytes): Uint8Array | Bytes {
+  return bytes.byteLength > LONGEST_VIEW ? bytes : new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
 function endOf(bytes: Bytes): number {

@@ -1,6 +1,7 @@
 import { BUILD_ID } from '../generated/build.js';
 import createModule from '../generated/glue.cjs';
 import type { Engine, Exports } from './exports.js';
+import { Heap } from './heap.js';
 import { reasonOf, refuse } from './refuse.js';
 import { shared } from './shared.js';
 
@@ -9,9 +10,19 @@ export const LOADING_ADVICE =
   "Where compiling is forbidden, pass the compiled 'tensorbits/tensorbits.wasm' to init() of 'tensorbits/core'";
 
 export function instantiate(compiled: WebAssembly.Module): Engine {
-  const exports = createModule({ compiled, printErr: () => {} }) as Exports;
+  const link = { host: undefined };
+  const module = createModule({ compiled, link, printErr: () => {} }) as Exports & { HEAPU8: Uint8Array };
+  // A copy with the functions alone is quicker to call through.
+  const exports = Object.fromEntries(
+    Object.entries(module).filter(([, value]) => typeof value === 'function'),
+  ) as unknown as Exports;
   if (exports.buildId() !== BUILD_ID) throw new Error('the module is from another version of tensorbits');
-  return { exports, frameStart: exports.frameAddress() / Float64Array.BYTES_PER_ELEMENT };
+  return {
+    exports,
+    link,
+    heap: new Heap(() => module.HEAPU8.buffer),
+    frameStart: exports.frameAddress() / Float64Array.BYTES_PER_ELEMENT,
+  };
 }
 
 /** The instance that all entries share, made on first use and again after one was discarded. */

@@ -1,7 +1,9 @@
+import type { Heap } from './heap.js';
+
 /** What the module calls during an operation. Addresses are in its heap. None of these may throw. */
 export interface Host {
-  read(heap: Uint8Array, input: number, offset: number, length: number, to: number): void;
-  write(heap: Uint8Array, output: number, offset: number, length: number, from: number): void;
+  read(input: number, offset: number, length: number, to: number): void;
+  write(output: number, offset: number, length: number, from: number): void;
   allocate(
     output: number,
     dtype: number,
@@ -16,9 +18,6 @@ export interface Host {
 
 /** The functions of bindings/module.cpp. Operations return 0 or an error code; NaN or -1 leaves an option out. */
 export interface Exports {
-  host: Host | undefined;
-  readonly HEAPU8: Uint8Array;
-  readonly HEAPF64: Float64Array;
   buildId(): number;
   frameAddress(): number;
   messageAddress(): number;
@@ -44,6 +43,9 @@ export interface Exports {
 /** An instance of the module. */
 export interface Engine {
   readonly exports: Exports;
-  /** Where the frame starts in `HEAPF64`. */
+  readonly heap: Heap;
+  /** The module calls whatever host is here. */
+  readonly link: { host: Host | undefined };
+  /** Where the frame starts, in doubles. */
   readonly frameStart: number;
 }

@@ -41,8 +41,7 @@ void markDifferent(const uint8_t* in, size_t count, size_t size, uint64_t patter
     const Bytes patterns = as<uint8_t>(splat(element));
     size_t i = 0;
     for (; i + kStep <= count; i += kStep) {
-      const auto equal = hn::MaskFromVec(matches<kSize, 1>(in + i * kSize, patterns));
-      storeAt(mask, i / kStep, static_cast<uint16_t>(~hn::BitsFromMask(kTag<int8_t>, equal)));
+      storeAt(mask, i / kStep, static_cast<uint16_t>(~signBits(matches<kSize, 1>(in + i * kSize, patterns))));
     }
     for (; i < count; ++i) {
       if (loadAt<Unsigned<kSize>>(in, i) != element) flipBit(mask, static_cast<int64_t>(i));
@@ -70,9 +69,16 @@ size_t listBits(const uint64_t* mask, int64_t first, size_t count, uint32_t labe
   const int64_t end = first + static_cast<int64_t>(count);
   for (int64_t bit = first; bit < end; bit = nextWord(bit)) {
     const uint32_t base = label + static_cast<uint32_t>(bit - first);
-    for (uint64_t word = bitsFrom(mask, bit, end - bit); word != 0; word &= word - 1) {
-      *next++ = base + static_cast<uint32_t>(std::countr_zero(word));
+    uint64_t word = bitsFrom(mask, bit, end - bit);
+    uint32_t* const last = next + std::popcount(word);
+    // Eight at a time, past the last if need be, since a branch for each bit would be mispredicted.
+    for (; next < last; next += kListSlack) {
+      unrolled<kListSlack>([&](size_t i) {
+        next[i] = base + static_cast<uint32_t>(std::countr_zero(word));
+        word &= word - 1;
+      });
     }
+    next = last;
   }
   return static_cast<size_t>(next - positions);
 }

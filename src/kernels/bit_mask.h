@@ -19,6 +19,9 @@ int64_t countBits(const uint64_t* mask, size_t words);
 /// Sets bit `i` of the zeroed `merged` where any of the `groupSize` bits from `i * groupSize` is set.
 void mergeBits(const uint64_t* mask, int64_t groups, int64_t groupSize, uint64_t* merged);
 
+/// How many entries `listBits` may write past those that it returns.
+inline constexpr size_t kListSlack = 8;
+
 /// Lists the set bits among the `count` from `first`, as `label` plus their distance from `first`. Returns how many.
 size_t listBits(const uint64_t* mask, int64_t first, size_t count, uint32_t label, uint32_t* positions);
 

@@ -5,7 +5,7 @@
 
 #include "kernels/float_formats.h"
 #include "kernels/integers.h"
-#include "kernels/simd.h"
+#include "kernels/sixteen_floats.h"
 
 namespace tensorbits::kernels {
 namespace {
@@ -14,17 +14,17 @@ using Halves = Vec<uint16_t>;
 
 /// Widens eight float16 patterns. No step has a subnormal operand, which is slow on some processors.
 HWY_INLINE std::array<Floats, 2> widenHalves(Halves halves) {
-  const Halves zero = splat<uint16_t>(0);
   const Halves sign = halves & splat<uint16_t>(0x8000);
   const Halves magnitude = halves ^ sign;
-  const Halves isNormal = lanesOf<uint16_t>(as<int16_t>(magnitude) > splat<int16_t>(0x03ff));
   // The exponent is raised until infinity is infinity, and the multiply lowers it again for the finite numbers.
-  const Halves normalLow = hn::ShiftLeft<13>(magnitude);
-  const Halves normalHigh = hn::ShiftRight<3>(magnitude) + splat<uint16_t>(0x7000);
+  const Halves lows = hn::ShiftLeft<13>(magnitude);
+  const Halves highs = hn::ShiftRight<3>(magnitude) + splat<uint16_t>(0x7000);
   const auto widen = [&](auto zip) {
-    const Floats normal = as<float>(zip(normalLow, normalHigh)) * splat(0x1p-112F);
-    const Floats subnormal = as<float>(zip(magnitude, splat<uint16_t>(0x3f00))) - splat(0.5F);
-    return hn::BitwiseIfThenElse(as<float>(zip(isNormal, isNormal)), normal, subnormal) | as<float>(zip(zero, sign));
+    const Floats normal = as<float>(zip(lows, highs)) * splat(0x1p-112F);
+    // This takes away the leading 1 that a subnormal lacks. It is the smaller of the two only for a subnormal.
+    const Floats subnormal = (normal + normal) - splat(0x1p-14F);
+    return as<float>(hn::Min(as<uint32_t>(normal), as<uint32_t>(subnormal)) |
+                     as<uint32_t>(zip(splat<uint16_t>(0), sign)));
   };
   return {widen([](Halves low, Halves high) { return zipLower(low, high); }),
           widen([](Halves low, Halves high) { return zipUpper(low, high); })};
@@ -104,8 +104,7 @@ void decodeE8M0(const uint8_t* in, uint8_t* out, size_t count) {
 template <class T, bool kIsBool = false>
 void decodeBytes(const uint8_t* in, uint8_t* out, size_t count) {
   mapSteps<1, 4>(in, out, count, [](const uint8_t* from, uint8_t* to) {
-    const auto floats = widenToFloats<T>(kIsBool ? hn::Min(load<T>(from), splat<T>(1)) : load<T>(from));
-    unrolled<4>([&](size_t i) { store(to + 16 * i, floats[i]); });
+    storeFloats(to, widenToFloats<T>(kIsBool ? hn::Min(load<T>(from), splat<T>(1)) : load<T>(from)));
   });
 }
 
@@ -150,18 +149,8 @@ double roundWide(uint64_t pattern, bool isSigned, WideRounding rounding) {
 }
 
 void lookUpNibbles(const uint8_t* in, uint8_t* out, size_t count, unsigned bits, const float* codebook) {
-  // Sixteen floats are four tables of sixteen bytes.
-  Bytes byte0;
-  Bytes byte1;
-  Bytes byte2;
-  Bytes byte3;
-  hn::LoadInterleaved4(kTag<uint8_t>, bytesOf(codebook), byte0, byte1, byte2, byte3);
-  const Bytes mask = splat(static_cast<uint8_t>((1U << bits) - 1));
-  mapSteps<1, 4>(in, out, count, [=](const uint8_t* from, uint8_t* to) {
-    const Bytes codes = load<uint8_t>(from) & mask;
-    hn::StoreInterleaved4(pickBytes(byte0, codes), pickBytes(byte1, codes), pickBytes(byte2, codes),
-                          pickBytes(byte3, codes), kTag<uint8_t>, to);
-  });
+  const NibbleTable table(codebook, bits);
+  mapSteps<1, 4>(in, out, count, [table](const uint8_t* from, uint8_t* to) { storeFloats(to, table(from)); });
 }
 
 template <class Code>

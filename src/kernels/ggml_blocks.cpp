@@ -1,6 +1,6 @@
 #include "kernels/ggml_blocks.h"
 
-#include "kernels/simd.h"
+#include "kernels/sixteen_floats.h"
 
 // Every type comes down to runs of sixteen small integers with a scale, and sometimes an offset. Each block type below
 // gathers those; its constants are the byte offsets of its fields. Products are taken in ggml's order.

@@ -23,7 +23,9 @@ HWY_INLINE void storePair(uint8_t* out, Doubles pair) {
   if constexpr (sizeof(Float) == 8) {
     store(out, pair);
   } else {
-    hn::StoreU(hn::BitCast(hn::Full64<uint8_t>(), hn::DemoteTo(hn::Full64<float>(), pair)), hn::Full64<uint8_t>(), out);
+    // Seen as half a vector, the conversion would be split into scalar ones.
+    hn::StoreU(hn::BitCast(hn::Full64<uint8_t>(), opaque(hn::DemoteTo(hn::Full64<float>(), pair))),
+               hn::Full64<uint8_t>(), out);
   }
 }
 

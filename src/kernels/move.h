@@ -32,8 +32,16 @@ struct BlockPattern {
   std::span<const size_t> runOffsets;
 };
 
-/// Copies entry `i` of `values` to run `origin + indices[i] * stride` of `out`. That sum may wrap around.
-void scatterBlocks(const uint8_t* values, const uint32_t* indices, size_t count, uint8_t* out, size_t origin,
-                   size_t stride, const BlockPattern& pattern);
+/// Consecutive segments of a csr level. `indices` and `values` start at the first segment's first entry.
+struct SparseRows {
+  const uint32_t* segments;
+  size_t rows;
+  const uint32_t* indices;
+  const uint8_t* values;
+};
+
+/// Copies an entry's values to run `origin + row * rowStride + index * stride` of `out`. That sum may wrap around.
+void scatterBlocks(const SparseRows& entries, uint8_t* out, size_t origin, size_t rowStride, size_t stride,
+                   const BlockPattern& pattern);
 
 }  // namespace tensorbits::kernels

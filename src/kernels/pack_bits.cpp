@@ -4,21 +4,7 @@
 namespace tensorbits::kernels {
 namespace {
 
-// Up to 7 bits, neighbours merge in ever wider lanes until each half of the vector holds eight values. The msb order
-// is the same with the eight values reversed before and their bytes reversed after.
-struct MergeTable {
-  ByteTable values{};
-  ByteTable stream = emptyByteTable();
-};
-
-constexpr auto kMergeTables = tablesForWidths<1, 7>([](int bits, bool msb) {
-  MergeTable table;
-  for (int i = 0; i < 16; ++i) table.values[i] = msb ? i ^ 7 : i;
-  for (int i = 0; i < 2 * bits; ++i) table.stream[i] = i / bits * 8 + (msb ? bits - 1 - i % bits : i % bits);
-  return table;
-});
-
-// From 9 bits, a multiply shifts each value to its place. A stream byte then takes bits from at most one even and one
+// A multiply shifts each value to its place. A stream byte then takes bits from at most one even and one
 // odd lane, or from what the multiply pushed out of a lane.
 template <class Lane>
 struct PlaceTable {
@@ -44,6 +30,9 @@ constexpr PlaceTable<Lane> makeTable(int firstValue, int bits, bool msb) {
   return table;
 }
 
+// Below 8 bits, four neighbours are first merged into one value.
+constexpr auto kQuadTables =
+    tablesForWidths<2, 7>([](int bits, bool msb) { return makeTable<uint32_t>(0, 4 * bits, msb); });
 constexpr auto kShortTables =
     tablesForWidths<9, 16>([](int bits, bool msb) { return makeTable<uint16_t>(0, bits, msb); });
 constexpr auto kLongTables = tablesForWidths<17, 32>([](int bits, bool msb) {
@@ -76,10 +65,10 @@ class WidePacker {
 };
 
 HWY_NOINLINE void packSingleBits(const uint8_t* in, uint8_t* stream, size_t steps, size_t /*bits*/, bool msb) {
-  const Bytes order = load<uint8_t>(kMergeTables[0][msb].values.data());
+  const Bytes order = hn::Iota(kTag<uint8_t>, 0) ^ splat<uint8_t>(msb ? 7 : 0);
   for (; steps > 0; --steps, in += 16, stream += 2) {
     const auto topBits = as<int8_t>(hn::ShiftLeft<7>(pickBytes(load<uint16_t>(in), order)));
-    storeAt(stream, 0, static_cast<uint16_t>(hn::BitsFromMask(kTag<int8_t>, topBits < splat<int8_t>(0))));
+    storeAt(stream, 0, static_cast<uint16_t>(signBits(topBits)));
   }
 }
 
@@ -87,27 +76,27 @@ HWY_NOINLINE void packNibbles(const uint8_t* in, uint8_t* stream, size_t steps, 
   // The product's high byte is both nibbles of a pair, in the wanted order.
   const auto factor = splat<uint16_t>(msb ? 0x1001 : 0x0110);
   const auto mask = splat<uint16_t>(0x0f0f);
-  for (; steps > 0; --steps, in += 16, stream += 8) {
-    const auto pairs = hn::ShiftRight<8>((load<uint16_t>(in) & mask) * factor);
-    store(stream, narrow<uint8_t>(pairs, pairs));
-  }
+  const auto pairsAt = [&](const uint8_t* at) { return hn::ShiftRight<8>((load<uint16_t>(at) & mask) * factor); };
+  for (; steps > 1; steps -= 2, in += 32, stream += 16) store(stream, narrow<uint8_t>(pairsAt(in), pairsAt(in + 16)));
+  if (steps == 1) store(stream, narrow<uint8_t>(pairsAt(in), pairsAt(in)));
 }
 
 HWY_NOINLINE void packFrom8(const uint8_t* in, uint8_t* stream, size_t steps, size_t bits, bool msb) {
-  const MergeTable& table = kMergeTables[bits - 1][msb];
-  const Bytes valueOrder = load<uint8_t>(table.values.data());
-  const Bytes streamOrder = load<uint8_t>(table.stream.data());
-  const Bytes mask = splat(static_cast<uint8_t>((1U << bits) - 1));
-  const auto pairFactor = splat(static_cast<uint16_t>((1U << bits) - 256));
-  const auto quadFactors = as<int16_t>(splat<uint32_t>(1 | (1U << (2 * bits + 16))));
-  const auto lowHalves = splat<uint64_t>(0xffffffff);
-  const int gap = static_cast<int>(32 - 4 * bits);
+  const PlaceTable<uint32_t>& table = kQuadTables[bits - 2][msb];
+  const Bytes even = load<uint8_t>(table.even.data());
+  const Bytes odd = load<uint8_t>(table.odd.data());
+  const auto placeFactors = load<uint32_t>(table.factors.data());
+  const uint32_t unit = 1U << bits;
+  const auto mask = as<uint16_t>(splat(static_cast<uint8_t>(unit - 1)));
+  // A lane is `first + 256 * second`; these turn it into `first + unit * second`, or the other way round.
+  const auto laneFactor = splat(static_cast<uint16_t>(msb ? unit : 1));
+  const auto secondFactor = splat(static_cast<uint16_t>(msb ? 1 - 256 * unit : unit - 256));
+  const auto pairFactors = as<int16_t>(splat<uint32_t>(msb ? unit * unit | 1 << 16 : 1 | unit * unit << 16));
   for (; steps > 0; --steps, in += 16, stream += 2 * bits) {
-    const auto values = as<uint16_t>(pickBytes(load<uint8_t>(in), valueOrder) & mask);
-    const auto pairs = as<int16_t>(values + hn::ShiftRight<8>(values) * pairFactor);
-    const auto quads = as<uint64_t>(hn::WidenMulPairwiseAdd(kTag<int32_t>, pairs, quadFactors));
-    const auto eights = (quads & lowHalves) | hn::ShiftRightSame(hn::AndNot(lowHalves, quads), gap);
-    store(stream, pickBytes(eights, streamOrder));
+    const auto values = load<uint16_t>(in) & mask;
+    const auto pairs = as<int16_t>(values * laneFactor + hn::ShiftRight<8>(values) * secondFactor);
+    const auto quads = as<uint32_t>(hn::WidenMulPairwiseAdd(kTag<int32_t>, pairs, pairFactors)) * placeFactors;
+    store(stream, pickBytes(quads, even) | pickBytes(quads, odd));
   }
 }
 

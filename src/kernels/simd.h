@@ -51,23 +51,47 @@ inline constexpr uint8_t kNoByte = 0x80;
 
 template <class V>
 HWY_INLINE V pickBytes(V source, Bytes table) {
+#if HWY_ARCH_WASM
+  // A swizzle gives that zero by itself, and Highway's `Or0` would add a mask.
+  return as<hn::TFromV<V>>(hn::TableLookupBytes(as<uint8_t>(source), table));
+#else
   return as<hn::TFromV<V>>(hn::TableLookupBytesOr0(as<uint8_t>(source), table));
+#endif
+}
+
+/// Hides a vector's origin from LLVM. It would merge simple shuffles into irregular ones, whose masks V8 builds anew
+/// in every round of a loop.
+template <class V>
+HWY_INLINE V opaque(V vector) {
+#if HWY_ARCH_WASM
+  __asm__("" : "+r"(vector.raw));
+#endif
+  return vector;
 }
 
 template <class V>
 HWY_INLINE V zipLower(V first, V second) {
-  return hn::InterleaveLower(hn::DFromV<V>(), first, second);
+  return opaque(hn::InterleaveLower(hn::DFromV<V>(), first, second));
 }
 
 template <class V>
 HWY_INLINE V zipUpper(V first, V second) {
-  return hn::InterleaveUpper(hn::DFromV<V>(), first, second);
+  return opaque(hn::InterleaveUpper(hn::DFromV<V>(), first, second));
 }
 
 /// All ones in the lanes where `mask` holds.
 template <class T, class Mask>
 HWY_INLINE Vec<T> lanesOf(Mask mask) {
   return as<T>(hn::VecFromMask(hn::DFromM<Mask>(), mask));
+}
+
+/// The top bit of each byte, first byte lowest.
+HWY_INLINE uint32_t signBits(Vec<int8_t> bytes) {
+#if HWY_ARCH_WASM
+  return wasm_i8x16_bitmask(bytes.raw);
+#else
+  return static_cast<uint32_t>(hn::BitsFromMask(kTag<int8_t>, bytes < splat<int8_t>(0)));
+#endif
 }
 
 template <class V>
@@ -87,22 +111,11 @@ HWY_INLINE Bytes raiseBits(Bytes bytes) {
   return as<uint8_t>(hn::ShiftLeft<kShift>(as<uint16_t>(bytes)));
 }
 
-/// Narrows the lanes of two vectors, whose values the narrow type must hold.
+/// Narrows the signed lanes of two vectors, with saturation.
 template <class Narrow, class V>
 HWY_INLINE Vec<Narrow> narrow(V first, V second) {
   using Wide = Signed<2 * sizeof(Narrow)>;
   return hn::OrderedDemote2To(kTag<Narrow>, as<Wide>(first), as<Wide>(second));
-}
-
-/// Widens sixteen 8-bit integers to float32.
-template <class T>
-HWY_INLINE std::array<Floats, 4> widenToFloats(Vec<T> bytes) {
-  const auto lower = hn::PromoteLowerTo(kTag<int16_t>, bytes);
-  const auto upper = hn::PromoteUpperTo(kTag<int16_t>, bytes);
-  return {hn::ConvertTo(kTag<float>, hn::PromoteLowerTo(kTag<int32_t>, lower)),
-          hn::ConvertTo(kTag<float>, hn::PromoteUpperTo(kTag<int32_t>, lower)),
-          hn::ConvertTo(kTag<float>, hn::PromoteLowerTo(kTag<int32_t>, upper)),
-          hn::ConvertTo(kTag<float>, hn::PromoteUpperTo(kTag<int32_t>, upper))};
 }
 
 /// Calls `body` with each constant from 0 to `kCount - 1`, so that arrays of vectors stay in registers.

@@ -44,7 +44,8 @@ class Extender {
       : mask_(splat(static_cast<Lane>(~uint32_t{0} >> (32 - dtype.bits)))),
         sign_(splat(static_cast<Lane>(dtype.isSigned() ? uint32_t{1} << (dtype.bits - 1) : 0))) {}
 
-  Vec<Lane> operator()(Vec<Lane> lanes) const { return ((lanes & mask_) ^ sign_) - sign_; }
+  Vec<Lane> trim(Vec<Lane> lanes) const { return lanes & mask_; }
+  Vec<Lane> operator()(Vec<Lane> lanes) const { return (trim(lanes) ^ sign_) - sign_; }
 
  private:
   Vec<Lane> mask_;
@@ -70,36 +71,69 @@ class WideUnpacker {
   Vec<Lane> factors_;
 };
 
-HWY_NOINLINE void unpackNibbles(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
-  const Extender<uint8_t> extend(dtype);
-  for (; steps > 0; --steps, stream += 8, out += 16) {
-    const Bytes low = load<uint8_t>(stream);
-    const Bytes high = as<uint8_t>(hn::ShiftRight<4>(as<uint16_t>(low)));
-    store(out, extend(msb ? zipLower(high, low) : zipLower(low, high)));
+/// Calls `emit` with the vectors that repeat each byte of `bytes` `kTimes` times, in order.
+template <size_t kTimes, size_t kLane = 1, class Emit>
+HWY_INLINE void repeatBytes(Bytes bytes, Emit emit) {
+  if constexpr (kLane == kTimes) {
+    emit(bytes);
+  } else {
+    const auto lanes = as<Unsigned<kLane>>(bytes);
+    repeatBytes<kTimes, 2 * kLane>(as<uint8_t>(zipLower(lanes, lanes)), emit);
+    repeatBytes<kTimes, 2 * kLane>(as<uint8_t>(zipUpper(lanes, lanes)), emit);
   }
 }
 
+/// These two take a whole vector of the stream at a time, and return how many steps that made.
+HWY_NOINLINE size_t unpackSingleBits(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
+  const Bytes places = as<uint8_t>(splat<uint64_t>(msb ? 0x0102040810204080 : 0x8040201008040201));
+  const Bytes one = splat<uint8_t>(dtype.isSigned() ? 0xff : 1);
+  for (size_t vectors = steps / 8; vectors > 0; --vectors, stream += 16) {
+    repeatBytes<8>(load<uint8_t>(stream), [&](Bytes repeated) {
+      store(out, lanesOf<uint8_t>((repeated & places) == places) & one);
+      out += 16;
+    });
+  }
+  return steps / 8 * 8;
+}
+
+template <bool kMsb>
+HWY_NOINLINE size_t unpackNibbles(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype) {
+  const Extender<uint8_t> extend(dtype);
+  for (size_t vectors = steps / 2; vectors > 0; --vectors, stream += 16, out += 32) {
+    const Bytes low = extend(load<uint8_t>(stream));
+    const Bytes high = extend(as<uint8_t>(hn::ShiftRight<4>(load<uint16_t>(stream))));
+    store(out, kMsb ? zipLower(high, low) : zipLower(low, high));
+    store(out + 16, kMsb ? zipUpper(high, low) : zipUpper(low, high));
+  }
+  return steps / 2 * 2;
+}
+
+template <bool kSigned>
 HWY_NOINLINE void unpackTo8(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
   const size_t bits = dtype.bits;
   const auto& table = kShortTables[bits - 1][msb];
-  const Bytes first = load<uint8_t>(table.low.data());
-  const Bytes second = first + splat(dtype.bits);  // `kNoByte` keeps its top bit.
+  const Bytes picks = load<uint8_t>(table.low.data());
+  const Bytes laterPicks = picks + splat(dtype.bits);  // `kNoByte` keeps its top bit.
   const auto factors = load<uint16_t>(table.factors.data());
   const Extender<uint8_t> extend(dtype);
   for (; steps > 0; --steps, stream += 2 * bits, out += 16) {
     const auto bytes = load<uint16_t>(stream);
-    store(out, extend(narrow<uint8_t>(hn::ShiftRight<8>(pickBytes(bytes, first) * factors),
-                                      hn::ShiftRight<8>(pickBytes(bytes, second) * factors))));
+    const Bytes values = narrow<uint8_t>(hn::ShiftRight<8>(pickBytes(bytes, picks) * factors),
+                                         hn::ShiftRight<8>(pickBytes(bytes, laterPicks) * factors));
+    store(out, kSigned ? extend(values) : extend.trim(values));
   }
 }
 
+template <bool kSigned>
 HWY_NOINLINE void unpackTo16(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
   const size_t bits = dtype.bits;
   const WideUnpacker<uint16_t> unpack(kShortTables[bits - 1][msb]);
   const Extender<uint16_t> extend(dtype);
   for (; steps > 0; --steps, stream += 2 * bits, out += 32) {
-    store(out, extend(unpack(stream)));
-    store(out + 16, extend(unpack(stream + bits)));
+    unrolled<2>([&](size_t i) {
+      const auto values = unpack(stream + i * bits);
+      store(out + 16 * i, kSigned ? extend(values) : extend.trim(values));
+    });
   }
 }
 
@@ -115,11 +149,14 @@ HWY_NOINLINE void unpackTo32(const uint8_t* stream, uint8_t* out, size_t steps, 
 }
 
 void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
-  const auto kernel = dtype.bits == 4    ? unpackNibbles
-                      : dtype.bits <= 8  ? unpackTo8
-                      : dtype.bits <= 16 ? unpackTo16
-                                         : unpackTo32;
-  kernel(stream, out, steps, dtype, msb);
+  size_t done = 0;
+  if (dtype.bits == 1) done = unpackSingleBits(stream, out, steps, dtype, msb);
+  if (dtype.bits == 4) done = (msb ? unpackNibbles<true> : unpackNibbles<false>)(stream, out, steps, dtype);
+  if (done == steps) return;
+  const auto signedKernel = dtype.bits <= 8 ? unpackTo8<true> : unpackTo16<true>;
+  const auto unsignedKernel = dtype.bits <= 8 ? unpackTo8<false> : unpackTo16<false>;
+  const auto kernel = dtype.bits > 16 ? unpackTo32 : dtype.isSigned() ? signedKernel : unsignedKernel;
+  kernel(stream + done * 2 * dtype.bits, out + done * kStep, steps - done, dtype, msb);
 }
 
 void unpackMindSpore(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype) {

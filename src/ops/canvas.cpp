@@ -29,8 +29,9 @@ void placeInOrder(Entries entries, const kernels::BlockPattern& pattern, Bands& 
       count = static_cast<size_t>(std::partition_point(entries.indices, entries.indices + count, isBeforeEnd) -
                                   entries.indices);
     }
-    kernels::scatterBlocks(entries.values, entries.indices, count, bands.open(),
-                           static_cast<size_t>(entries.base - bands.begin()), static_cast<size_t>(entries.stride),
+    const std::array segment{0U, static_cast<uint32_t>(count)};
+    kernels::scatterBlocks({segment.data(), 1, entries.indices, entries.values}, bands.open(),
+                           static_cast<size_t>(entries.base - bands.begin()), 0, static_cast<size_t>(entries.stride),
                            pattern);
     entries.indices += count;
     entries.values += count * pattern.runBytes * pattern.runOffsets.size();
@@ -82,8 +83,9 @@ void Buckets::drainInto(Bands& bands) const {
   for (Bucket bucket = buckets_.as<Bucket>()[bands.begin() >> bandShift_]; bucket.chunk != 0;
        bucket = {*chunkAt(bucket.chunk), 0}) {
     const uint32_t* positions = chunkAt(bucket.chunk) + 1;
-    kernels::scatterBlocks(kernels::bytesOf(positions + chunkRuns_) + bucket.room * pattern_.runBytes,
-                           positions + bucket.room, chunkRuns_ - bucket.room, bands.open(), 0, 1,
+    const std::array segment{bucket.room, static_cast<uint32_t>(chunkRuns_)};
+    const uint8_t* runs = kernels::bytesOf(positions + chunkRuns_) + bucket.room * pattern_.runBytes;
+    kernels::scatterBlocks({segment.data(), 1, positions + bucket.room, runs}, bands.open(), 0, 0, 1,
                            {pattern_.runBytes, kOneRun});
   }
 }

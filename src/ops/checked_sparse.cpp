@@ -10,6 +10,7 @@ namespace {
 
 constexpr ErrorCode kFormat = ErrorCode::kFormat;
 constexpr int64_t kUnknown = -1;
+constexpr size_t kSegmentBatch = 256;
 
 /// Finds, for each axis, the block dimension that subdivides it.
 Status invertBlockMap(IntList blockMap, size_t rank, Dims& blockOf) {
@@ -85,7 +86,6 @@ Status CsrArrays::checkSegments() {
 Status CsrArrays::checkIndices(int64_t size) {
   // The indices are sorted when every step that does not rise is a step from one segment to the next.
   int64_t parent = 0;
-  uint32_t previousStart = 0;
   for (const auto [first, count] : Pieces(0, entries(), indices.capacity() - 1)) {
     const size_t overlapped = pieceOf(entries() - first, count + 1);
     const uint32_t* values = indices.at(first, overlapped);
@@ -93,13 +93,17 @@ Status CsrArrays::checkIndices(int64_t size) {
       return indexList_.refuseValue(kFormat, *bad, "a whole number from 0 to below the level's size, {}", size);
     }
     size_t descents = kernels::countDescents(values, overlapped);
-    const int64_t end = first + static_cast<int64_t>(overlapped);
-    for (; parent < segmentList_.count && segments[parent] < end; ++parent) {
-      const uint32_t start = segments[parent];
-      if (start <= previousStart) continue;
-      previousStart = start;
-      const uint32_t* value = values + (start - first);
-      descents -= value[0] <= value[-1] ? 1 : 0;
+    const auto begin = static_cast<uint32_t>(first);
+    const auto end = static_cast<uint32_t>(begin + overlapped);
+
+    for (uint32_t previous = begin; parent < segmentList_.count && segments[parent] < end;) {
+      const size_t available = pieceOf(segmentList_.count - parent, kSegmentBatch);
+      const uint32_t* starts = segments.at(parent, available);
+      size_t i = 0;
+      for (; i < available && starts[i] < end; previous = starts[i++]) {
+        if (starts[i] > previous) descents -= values[starts[i] - begin] <= values[starts[i] - begin - 1] ? 1 : 0;
+      }
+      parent += static_cast<int64_t>(i);
     }
     sorted_ = sorted_ && descents == 0;
   }

@@ -12,7 +12,7 @@ constexpr uint64_t kMinusOne = ~uint64_t{0};
 
 Status checkIndexType(DType dtype, const char* name) {
   if (dtype == kInt32 || dtype == kInt64) return {};
-  return fail(ErrorCode::kArgument, "{} is neither int32 nor int64", name);
+  return fail(ErrorCode::kArgument, "{} is {}; expected int32 or int64", name, dtype);
 }
 
 class Decoder {

@@ -107,6 +107,32 @@ class Densifier {
     return slab;
   }
 
+  /// Places as many segments of the last level as one band and one batch hold, which may be none, in one kernel call.
+  size_t placeRows(size_t depth, int64_t base, int64_t rowsLeft) {
+    const int64_t rowStride = sparse_.levels[depth].stride;
+    const Level& leaf = sparse_.levels[depth + 1];
+    while (base >= bands_->end()) bands_->advance();
+    const int64_t room = bands_->end() - base - (leaf.size - 1) * leaf.stride;
+    if (room <= 0) return 0;
+    size_t rows = pieceOf(std::min(rowsLeft, divideRoundingUp(room, rowStride)), batch_);
+    const uint32_t* segments = leaf.csr->segments.at(cursors_[depth + 1], rows + 1);
+    const auto fitsBatch = [&](uint32_t end) { return end - segments[0] <= batch_; };
+    if (!fitsBatch(segments[rows]))
+      rows = static_cast<size_t>(std::partition_point(segments, segments + rows, fitsBatch) - segments) - 1;
+    cursors_[depth + 1] += static_cast<int64_t>(rows);
+    if (const size_t count = segments[rows] - segments[0]; count > 0) {
+      kernels::scatterBlocks({segments, rows, leaf.csr->indices.at(segments[0], count), takeValues(count)},
+                             bands_->open(), static_cast<size_t>(base - bands_->begin()),
+                             static_cast<size_t>(rowStride), static_cast<size_t>(leaf.stride), pattern_);
+    }
+    return rows;
+  }
+
+  const uint8_t* takeValues(size_t entries) {
+    const size_t count = entries * blockElements_;
+    return values_.at(std::exchange(nextValue_, nextValue_ + static_cast<int64_t>(count)), count);
+  }
+
   void walk(size_t depth, int64_t base) {  // NOLINT(misc-no-recursion): once for each level.
     const Level& level = sparse_.levels[depth];
     CsrArrays* const csr = level.csr;
@@ -114,15 +140,20 @@ class Densifier {
     const int64_t begin = csr != nullptr ? segment[0] : 0;
     const int64_t end = csr != nullptr ? segment[1] : level.size;
     if (depth + 1 < sparse_.levelCount) {
-      for (int64_t i = begin; i < end; ++i)
-        walk(depth + 1, base + (csr != nullptr ? csr->indices[i] : i) * level.stride);
+      const bool hasPlainRows = bands_ != nullptr && csr == nullptr && depth + 2 == sparse_.levelCount &&
+                                sparse_.levels[depth + 1].csr != nullptr;
+      for (int64_t i = begin; i < end;) {
+        const int64_t childBase = base + (csr != nullptr ? csr->indices[i] : i) * level.stride;
+        const size_t rows = hasPlainRows ? placeRows(depth, childBase, end - i) : 0;
+        if (rows == 0) walk(depth + 1, childBase);
+        i += static_cast<int64_t>(std::max<size_t>(rows, 1));
+      }
       return;
     }
     for (const auto [first, count] : Pieces(begin, end, batch_)) {
       const Entries entries{csr != nullptr ? base : base + first * level.stride, level.stride,
                             csr != nullptr ? csr->indices.at(first, count) : counting_.as<uint32_t>(),
-                            values_.at(nextValue_, count * blockElements_), count};
-      nextValue_ += static_cast<int64_t>(count * blockElements_);
+                            takeValues(count), count};
       if (bands_ != nullptr) {
         placeInOrder(entries, pattern_, *bands_);
       } else {

@@ -1,6 +1,7 @@
 #include "kernels/bytes.h"
 #include "kernels/decode.h"
 #include "kernels/encode.h"
+#include "kernels/float_formats.h"
 #include "ops/quantization_groups.h"
 #include "support/element_writer.h"
 #include "support/group_grid.h"
@@ -65,34 +66,48 @@ class Dequantizer {
         offsets_(tensor.offset, -0.0F),  // Adding -0 changes nothing, not even -0.
         wideCodes_(tensor.codes, kFloat64, 0),
         wideZeroPoints_(tensor.zeroPoint, kFloat64, tensor.codes.window(sizeof(double))) {
-    if (!isGiven(tensor.codebook)) return;
-    const auto entries = static_cast<size_t>(tensor.codebook.count);
-    auto* table = codebook_.reserve<float>(std::max<size_t>(entries, 16));
-    std::fill_n(table, 16, 0.0F);
-    ElementReader reader(tensor.codebook);
-    kernels::decodeToFloat32(reader.read(0, entries), kernels::bytesOf(table), entries, tensor.codebook.dtype);
+    const DType dtype = tensor.codes.dtype;
+    if (dtype == kNF4) codebook_ = kernels::kNF4Values.data();
+    if (dtype == kFloat4E2M1) codebook_ = kernels::kFloat4Values.data();
+    if (isGiven(tensor.codebook)) readCodebook();
+    fuses_ = !subtractsWide_ && kernels::canDecodeAndScale(dtype, codebook_ != nullptr) &&
+             grid_.hasRunsOf(kernels::kFusedLength);
   }
 
   void toFloat32(int64_t first, size_t count, uint8_t* out) {
     const DType dtype = tensor_.codes.dtype;
-    if (isGiven(tensor_.codebook)) {
-      kernels::lookUpFloats(reader_.read(first, count), out, count, dtype, codebook_.as<float>());
-    } else if (!subtractsWide_) {
-      kernels::decodeToFloat32(reader_.read(first, count), out, count, dtype);
-    }
+    const uint8_t* codes = subtractsWide_ && codebook_ == nullptr ? nullptr : reader_.read(first, count);
+    if (!fuses_ && codebook_ != nullptr) kernels::lookUpFloats(codes, out, count, dtype, codebook_);
+    if (!fuses_ && codebook_ == nullptr && !subtractsWide_) kernels::decodeToFloat32(codes, out, count, dtype);
     if (subtractsWide_) subtractWide(first, count, out);
+
+    const bool shifts = !fuses_ || isGiven(tensor_.zeroPoint) || isGiven(tensor_.offset);
     for (GroupGrid::Cursor cursor(grid_, first, count); cursor.next();) {
       uint8_t* floats = out + cursor.offset * sizeof(float);
       const size_t groups = cursor.run.groups;
-      kernels::applyScales(
-          floats, floats, cursor.run,
-          {zeroPoints_.at(cursor.group, groups), scales_.at(cursor.group, groups), offsets_.at(cursor.group, groups)});
+      const kernels::AffineParameters parameters{shifts ? zeroPoints_.at(cursor.group, groups) : nullptr,
+                                                 scales_.at(cursor.group, groups),
+                                                 shifts ? offsets_.at(cursor.group, groups) : nullptr};
+      if (fuses_) {
+        kernels::decodeAndScale(codes + cursor.offset, floats, cursor.run, parameters, dtype, codebook_);
+      } else {
+        kernels::applyScales(floats, floats, cursor.run, parameters);
+      }
     }
   }
 
  private:
+  void readCodebook() {
+    const auto entries = static_cast<size_t>(tensor_.codebook.count);
+    auto* table = givenCodebook_.reserve<float>(std::max<size_t>(entries, 16));
+    std::fill_n(table, 16, 0.0F);
+    ElementReader reader(tensor_.codebook);
+    kernels::decodeToFloat32(reader.read(0, entries), kernels::bytesOf(table), entries, tensor_.codebook.dtype);
+    codebook_ = table;
+  }
+
   void subtractWide(int64_t first, size_t count, uint8_t* out) {
-    const uint8_t* codes = isGiven(tensor_.codebook) ? nullptr : wideCodes_.at(first, count);
+    const uint8_t* codes = codebook_ != nullptr ? nullptr : wideCodes_.at(first, count);
     for (GroupGrid::Cursor cursor(grid_, first, count); cursor.next();) {
       size_t i = cursor.offset;
       for (size_t group = 0; group < cursor.run.groups; ++group) {
@@ -116,7 +131,9 @@ class Dequantizer {
   ParameterWindow offsets_;
   ElementWindow wideCodes_;
   ElementWindow wideZeroPoints_;
-  Buffer codebook_;
+  Buffer givenCodebook_;
+  const float* codebook_ = nullptr;
+  bool fuses_ = false;
 };
 
 }  // namespace
@@ -127,7 +144,7 @@ Status checkQuantized(const TensorView& tensor, const Quantization& quantization
 
 Status dequantize(const TensorView& tensor, const Quantization& quantization, DType dtype, Output& result) {
   if (dtype != kFloat32 && dtype != kFloat16 && dtype != kBFloat16 && dtype != kFloat64) {
-    return fail(ErrorCode::kDType, "dtype must be float32, float16, bfloat16 or float64");
+    return fail(ErrorCode::kDType, "dtype is {}; expected float32, float16, bfloat16 or float64", dtype);
   }
   CheckedQuantized checked;
   TB_TRY(checked.open(tensor, quantization));

@@ -85,6 +85,7 @@ Status gatherElements(const TensorView& data, const TensorView& indices, int64_t
     rows.addAxis(picks.shape()[i], i < along ? strides[i] : 0, i > along ? strides[i] : 0);
   }
   const int64_t limit = source.shape()[along];
+  if (limit == 0) return picks.refuseValue(ErrorCode::kIndex, 0, "no index at all, as axis {} of data is empty", along);
   IndexWindow window(picks, limit, IndexWindow::Negatives::kCountFromEnd);
   Picker picker(source, picks, along);
   int64_t column = 0;

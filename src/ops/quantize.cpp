@@ -41,24 +41,25 @@ class Quantizer {
         window(source.window(sizeof(float))),
         values(source, kFloat32, 0),
         dtype_(dtype),
+        fuses_(dtype.isInteger() && dtype.bits <= 8 && grid.hasRunsOf(kernels::kFusedLength)),
         writer_(writer),
         toFloats_(source, kFloat32, {.to = dtype}) {}
 
   Status run(int64_t begin, int64_t end, Parameters& parameters) {
     for (const auto [first, count] : Pieces(begin, end, window)) {
       const uint8_t* in = values.at(first, count);
-      uint8_t* words = words_.reserve(count * sizeof(float));
+      uint8_t* out = writer_.buffer(count);
+      uint8_t* words = fuses_ ? out : words_.reserve(count * sizeof(float));
       bool sound = true;
       for (GroupGrid::Cursor cursor(grid, first, count); cursor.next();) {
-        sound &= quantizeRun(in + 4 * cursor.offset, words + 4 * cursor.offset, cursor, parameters);
+        sound &= quantizeRun(in + 4 * cursor.offset, words + (fuses_ ? 1 : 4) * cursor.offset, cursor, parameters);
       }
       if (!sound)
         return source.refuseValue(kValue, first + static_cast<int64_t>(kernels::findNaN(in, count)), "a number");
-      uint8_t* out = writer_.buffer(count);
       const uint8_t* codes = words;
       if (dtype_.isFloat()) {
         TB_TRY(toFloats_.convert(first, count, codes, out));
-      } else if (dtype_.bits <= 16) {
+      } else if (dtype_.bits <= 16 && !fuses_) {
         kernels::resizeIntegers(words, out, count, kInt32, dtype_.unpackedSize());
         codes = out;
       }
@@ -73,7 +74,7 @@ class Quantizer {
   ElementWindow values;
 
  private:
-  /// Leaves int32 for an integer dtype, or float32 that is still to be rounded. Returns false on NaN for an integer.
+  /// Leaves bytes if fused, else int32, or float32 that is still to be rounded. Returns false on NaN for an integer.
   bool quantizeRun(const uint8_t* in, uint8_t* out, const GroupGrid::Cursor& cursor, Parameters& parameters) const {
     const kernels::GroupRun run = cursor.run;
     const float* scales = parameters.scales(cursor.group, run.groups);
@@ -82,8 +83,10 @@ class Quantizer {
       return true;
     }
     if (!isWideInteger(dtype_)) {
-      return kernels::quantizeToInt32(in, out, run, scales, parameters.zeroPoints(cursor.group, run.groups),
-                                      static_cast<int32_t>(lowestOf(dtype_)), static_cast<int32_t>(highestOf(dtype_)));
+      const kernels::IntegerTarget target{scales, parameters.zeroPoints(cursor.group, run.groups),
+                                          static_cast<int32_t>(lowestOf(dtype_)),
+                                          static_cast<int32_t>(highestOf(dtype_))};
+      return (fuses_ ? kernels::quantizeToBytes : kernels::quantizeToInt32)(in, out, run, target);
     }
     for (size_t group = 0, i = 0; group < run.groups; ++group) {
       const double zeroPoint = parameters.wideZeroPoint(cursor.group + static_cast<int64_t>(group));
@@ -99,6 +102,7 @@ class Quantizer {
   }
 
   DType dtype_;
+  bool fuses_;
   ElementWriter& writer_;
   Converter toFloats_;
   Buffer words_;

@@ -102,7 +102,7 @@ Status writeValues(const Operand& elements, const Mask& blocks, int64_t blockEle
   Buffer buffer;
   const size_t length = pieceOf(blockElements, window);
   for (const auto [first, count] : Pieces(0, blocks.size(), window / length)) {
-    auto* positions = buffer.reserve<uint32_t>(count);
+    auto* positions = buffer.reserve<uint32_t>(count + kernels::kListSlack);
     const size_t present = kernels::listBits(blocks.words(), first, count, 0, positions);
     // A block that is longer than a window comes alone, in pieces.
     for (const auto [offset, piece] : Pieces(0, present == 0 ? 0 : blockElements, length)) {
@@ -131,7 +131,7 @@ Status writeLevel(const Mask& mask, int64_t size, const Mask& ancestors, int64_t
     if (!kernels::testBit(ancestors.words(), ancestor)) continue;
     for (int64_t parent = ancestor * parentsEach; parent < (ancestor + 1) * parentsEach; ++parent) {
       for (const auto [first, count] : Pieces(0, size, window)) {
-        auto* positions = reinterpret_cast<uint32_t*>(indices.reserve(count));
+        auto* positions = reinterpret_cast<uint32_t*>(indices.reserve(count + kernels::kListSlack));
         const size_t present =
             kernels::listBits(mask.words(), parent * size + first, count, static_cast<uint32_t>(first), positions);
         indices.commit(present);

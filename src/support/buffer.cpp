@@ -14,8 +14,8 @@ constexpr uint64_t kMaxAllocation = SIZE_MAX / 16 * 15;
 
 bool Buffer::tryGrow(int64_t size) {
   std::free(bytes_);
-  // The spare byte keeps an empty buffer from being null.
-  bytes_ = static_cast<uint64_t>(size) < kMaxAllocation ? std::malloc(static_cast<size_t>(size) + 1) : nullptr;
+
+  bytes_ = static_cast<uint64_t>(size) < kMaxAllocation ? std::malloc(static_cast<size_t>(size) + kAlignment) : nullptr;
   size_ = bytes_ == nullptr ? 0 : static_cast<size_t>(size) + 1;
   return bytes_ != nullptr;
 }
@@ -31,7 +31,7 @@ Status Buffer::allocate(int64_t size) {
 
 Status Buffer::allocateZeroed(int64_t size) {
   TB_TRY(allocate(size));
-  std::memset(bytes_, 0, static_cast<size_t>(size));
+  std::memset(as(), 0, static_cast<size_t>(size));
   return {};
 }
 

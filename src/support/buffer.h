@@ -33,10 +33,18 @@ class Buffer {
 
   template <class T = uint8_t>
   T* as() const {
-    return static_cast<T*>(bytes_);
+    auto* const start = static_cast<uint8_t*>(bytes_);
+    return reinterpret_cast<T*>(start + (0 - reinterpret_cast<uintptr_t>(start)) % kAlignment);
   }
 
  private:
+  // Copies to and from JavaScript are fastest at the start of a cache line. ASan is sharpest without slack.
+#ifdef __EMSCRIPTEN__
+  static constexpr size_t kAlignment = 64;
+#else
+  static constexpr size_t kAlignment = 1;
+#endif
+
   bool tryGrow(int64_t size);
   void grow(size_t size);
 

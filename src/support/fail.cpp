@@ -59,7 +59,7 @@ class Message {
   void addDType(DType dtype) {
     static constexpr std::array kNames{"uint",     "int",          "bool",       "float64",    "float32",    "float16",
                                        "bfloat16", "float8e4m3fn", "float8e5m2", "float8e8m0", "float4e2m1", "nf4"};
-    addText(kNames[static_cast<size_t>(dtype.kind)]);
+    addText(static_cast<size_t>(dtype.kind) < kNames.size() ? kNames[static_cast<size_t>(dtype.kind)] : "unknown");
     if (dtype.isInteger()) add(MessagePart(dtype.bits));
   }
 

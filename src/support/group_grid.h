@@ -22,6 +22,9 @@ class GroupGrid {
   /// The shortest slab from `begin`, which starts one, or as many of those as fit in `window` elements.
   Slab slabFrom(int64_t begin, size_t window) const;
 
+  /// Whether every run is a multiple of `length` long, in a range that starts and ends on such a multiple.
+  bool hasRunsOf(int64_t length) const { return blocks_.back() % length == 0 && sizes_.back() % length == 0; }
+
   /// Cuts a range of elements into runs that kernels can take.
   class Cursor {
    public:

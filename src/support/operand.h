@@ -31,8 +31,8 @@ class Operand {
   size_t rank() const { return shape().size(); }
   size_t elementSize() const { return dtype.unpackedSize(); }
   size_t windowBytes() const { return bytes->windowBytes(); }
-  /// How many elements to work on at once when each takes `size` bytes. It is a multiple of 8.
-  size_t window(size_t size) const { return std::max<size_t>(8, windowBytes() / size / 8 * 8); }
+  /// How many elements to work on at once when each takes `size` bytes. It is a multiple of 16.
+  size_t window(size_t size) const { return std::max<size_t>(16, windowBytes() / size / 16 * 16); }
   /// A result with this tensor's elements in another shape.
   Layout layoutAs(IntList resultShape) const { return {dtype, resultShape, bitOrder}; }
 
