@@ -2,7 +2,9 @@ import { densify, fromCsc, fromCsr, sparsify } from 'tensorbits';
 import { randomBytes, randomFloats, randomPattern, wordsOf } from '../data.js';
 import { job, type Workload } from '../workload.js';
 
-// These loops trust their metadata, which the library checks.
+// These loops refuse an index that is out of range or repeated, as the library does, but take only sorted ones.
+const BAD_INDEX = 'an index is out of range or out of order';
+
 function densifyRows(
   segments: Int32Array,
   indices: Int32Array,
@@ -15,7 +17,14 @@ function densifyRows(
   for (let row = 0, base = 0; row < rows; row++, base += columns) {
     // Clearing a few rows just before they are used keeps them in the cache.
     if (!isZeroed && row % 64 === 0) out.fill(0, base, base + 64 * columns);
-    for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) out[base + indices[k]!] = values[k]!;
+    let previous = -1;
+    for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) {
+      const index = indices[k]!;
+      if (index <= previous) throw new RangeError(BAD_INDEX);
+      out[base + index] = values[k]!;
+      previous = index;
+    }
+    if (previous >= columns) throw new RangeError(BAD_INDEX);
   }
 }
 
@@ -33,8 +42,13 @@ function densifyColumns(
     if (!isZeroed) out.fill(0, band * side, (band + 256) * side);
     for (let column = 0; column < side; column++) {
       let k = next[column]!;
-      for (const end = segments[column + 1]!; k < end && indices[k]! < band + 256; k++)
-        out[indices[k]! * side + column] = values[k]!;
+      for (let previous = band - 1, end = segments[column + 1]!; k < end; k++) {
+        const index = indices[k]!;
+        if (index <= previous || index >= side) throw new RangeError(BAD_INDEX);
+        if (index >= band + 256) break;
+        out[index * side + column] = values[k]!;
+        previous = index;
+      }
       next[column] = k;
     }
   }
@@ -51,7 +65,14 @@ function densifyHalves(
   const columns = out.length / rows;
   for (let row = 0, base = 0; row < rows; row++, base += columns) {
     if (!isZeroed && row % 256 === 0) out.fill(0, base, base + 256 * columns);
-    for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) out[base + indices[k]!] = values[k]!;
+    let previous = -1;
+    for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) {
+      const index = indices[k]!;
+      if (index <= previous) throw new RangeError(BAD_INDEX);
+      out[base + index] = values[k]!;
+      previous = index;
+    }
+    if (previous >= columns) throw new RangeError(BAD_INDEX);
   }
 }
 
@@ -61,13 +82,18 @@ function densifyBlocks(segments: Int32Array, indices: Int32Array, values: Int8Ar
   const to = wordsOf(out);
   for (let row = 0, base = 0; row < rowWords; row++, base += 4 * rowWords) {
     if (row % 16 === 0) out.fill(-3, 4 * base, 4 * base + 256 * rowWords);
+    let previous = -1;
     for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) {
-      const at = base + indices[k]!;
+      const index = indices[k]!;
+      if (index <= previous) throw new RangeError(BAD_INDEX);
+      previous = index;
+      const at = base + index;
       to[at] = from[4 * k]!;
       to[at + rowWords] = from[4 * k + 1]!;
       to[at + 2 * rowWords] = from[4 * k + 2]!;
       to[at + 3 * rowWords] = from[4 * k + 3]!;
     }
+    if (previous >= rowWords) throw new RangeError(BAD_INDEX);
   }
 }
 

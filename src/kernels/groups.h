@@ -67,7 +67,7 @@ struct Moments {
 template <class Float>
 void addMoments(const uint8_t* in, GroupRun run, Moments moments);
 
-/// `(x - pivot - mean) * factor`, computed in float64.
+/// `(x - pivot - mean) * factor`.
 template <class Float>
 void normalize(const uint8_t* in, uint8_t* out, GroupRun run, const double* pivots, const double* means,
                const double* factors);

@@ -10,6 +10,14 @@ void copyStrided(const uint8_t* in, size_t inStride, uint8_t* out, size_t outStr
   });
 }
 
+void closeGaps(const uint8_t* in, size_t stride, uint8_t* out, size_t rows, size_t size) {
+  // A short row is copied as a whole vector, whose excess the next rows overwrite.
+  for (; size < kVectorBytes && rows > 2 * kVectorBytes; rows -= 4, in += 4 * stride, out += 4 * size) {
+    unrolled<4>([&](size_t i) { store(out + i * size, load<uint8_t>(in + i * stride)); });
+  }
+  copyStrided(in, stride, out, size, rows, size);
+}
+
 void gatherIndexed(const uint8_t* data, const uint32_t* indices, uint8_t* out, size_t count, size_t size, size_t stride,
                    size_t step) {
   withItemSize(size, [=]<size_t kSize>() {

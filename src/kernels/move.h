@@ -9,6 +9,9 @@ namespace tensorbits::kernels {
 
 void copyStrided(const uint8_t* in, size_t inStride, uint8_t* out, size_t outStride, size_t count, size_t size);
 
+/// Copies rows of `size` bytes that are `stride` apart, leaving no gaps.
+void closeGaps(const uint8_t* in, size_t stride, uint8_t* out, size_t rows, size_t size);
+
 /// `rows` by `columns` elements of `size` bytes, whose rows are `inStride` apart, and `outStride` once transposed.
 struct Matrix {
   size_t rows;

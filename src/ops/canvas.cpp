@@ -40,54 +40,63 @@ void placeInOrder(Entries entries, const kernels::BlockPattern& pattern, Bands& 
 }
 
 Status Buckets::open(const kernels::BlockPattern& pattern, int bandShift, int64_t totalRuns, int64_t storedRuns) {
-  constexpr size_t kChunkBytes = 2000;
+  constexpr size_t kChunkBytes = 4000;
   pattern_ = pattern;
   bandShift_ = bandShift;
-  chunkRuns_ = std::max<size_t>(1, kChunkBytes / (sizeof(uint32_t) + pattern.runBytes));
-  chunkWords_ = 1 + chunkRuns_ + (chunkRuns_ * pattern.runBytes + 3) / 4;
+  const size_t recordBytes = sizeof(uint32_t) + pattern.runBytes;
+  const size_t chunkRecords = std::max<size_t>(1, kChunkBytes / recordBytes);
+  recordsBytes_ = chunkRecords * recordBytes;
   const int64_t buckets = (totalRuns >> bandShift) + 1;
-  const int64_t chunks = storedRuns / static_cast<int64_t>(chunkRuns_) + std::min(buckets, storedRuns);
+  const int64_t chunks = storedRuns / static_cast<int64_t>(chunkRecords) + std::min(buckets, storedRuns);
   TB_TRY(buckets_.allocateZeroed(buckets * static_cast<int64_t>(sizeof(Bucket))));
-  return chunks_.allocate(chunks * static_cast<int64_t>(chunkWords_ * sizeof(uint32_t)));
+  TB_TRY(chunks_.allocate(chunks * static_cast<int64_t>(recordsBytes_ + sizeof(uint8_t*))));
+  nextChunk_ = chunks_.as();
+  return {};
+}
+
+void Buckets::addChunk(Bucket& bucket) {
+  kernels::storeAt(nextChunk_ + recordsBytes_, 0, bucket.chunk);
+  bucket = {nextChunk_, nextChunk_ + recordsBytes_};
+  nextChunk_ += recordsBytes_ + sizeof(uint8_t*);
 }
 
 void Buckets::place(const Entries& entries) {
   kernels::withItemSize(pattern_.runBytes, [&]<size_t kSize>() {
-    const Entries local = entries;
+    const auto [firstBase, stride, indices, firstValues, count] = entries;
     const size_t runBytes = kSize == 0 ? pattern_.runBytes : kSize;
     const size_t entryBytes = runBytes * pattern_.runOffsets.size();
-    const size_t chunkRuns = chunkRuns_;
     const int shift = bandShift_;
+    const uint32_t withinBand = (1U << shift) - 1;
     auto* const buckets = buckets_.as<Bucket>();
     for (size_t run = 0; run < pattern_.runOffsets.size(); ++run) {
-      const int64_t base = local.base + static_cast<int64_t>(pattern_.runOffsets[run]);
-      const uint8_t* values = local.values + run * runBytes;
-      for (size_t i = 0; i < local.count; ++i, values += entryBytes) {
-        const int64_t position = base + local.indices[i] * local.stride;
+      const int64_t base = firstBase + static_cast<int64_t>(pattern_.runOffsets[run]);
+      const uint8_t* values = firstValues + run * runBytes;
+      for (const uint32_t* index = indices; index != indices + count; ++index, values += entryBytes) {
+        const int64_t position = base + *index * stride;
         Bucket& bucket = buckets[position >> shift];
-        if (bucket.room == 0) {
-          *chunkAt(++chunksUsed_) = bucket.chunk;
-          bucket = {chunksUsed_, static_cast<uint32_t>(chunkRuns)};
-        }
-        const size_t slot = --bucket.room;
-        uint32_t* positions = chunkAt(bucket.chunk) + 1;
-        positions[slot] = static_cast<uint32_t>(position) & ((1U << shift) - 1);
-        kernels::copyItem<kSize>(kernels::bytesOf(positions + chunkRuns) + slot * runBytes, values, runBytes);
+        if (bucket.newest == bucket.chunk) [[unlikely]]
+          addChunk(bucket);
+        uint8_t* const record = bucket.newest - sizeof(uint32_t) - runBytes;
+        bucket.newest = record;
+        kernels::storeAt(record, 0, static_cast<uint32_t>(position) & withinBand);
+        kernels::copyItem<kSize>(record + sizeof(uint32_t), values, runBytes);
       }
     }
   });
 }
 
 void Buckets::drainInto(Bands& bands) const {
-  static constexpr std::array<size_t, 1> kOneRun{0};
-  for (Bucket bucket = buckets_.as<Bucket>()[bands.begin() >> bandShift_]; bucket.chunk != 0;
-       bucket = {*chunkAt(bucket.chunk), 0}) {
-    const uint32_t* positions = chunkAt(bucket.chunk) + 1;
-    const std::array segment{bucket.room, static_cast<uint32_t>(chunkRuns_)};
-    const uint8_t* runs = kernels::bytesOf(positions + chunkRuns_) + bucket.room * pattern_.runBytes;
-    kernels::scatterBlocks({segment.data(), 1, positions + bucket.room, runs}, bands.open(), 0, 0, 1,
-                           {pattern_.runBytes, kOneRun});
-  }
+  kernels::withItemSize(pattern_.runBytes, [&]<size_t kSize>() {
+    const size_t runBytes = kSize == 0 ? pattern_.runBytes : kSize;
+    auto [chunk, record] = buckets_.as<Bucket>()[bands.begin() >> bandShift_];
+    for (; chunk != nullptr; record = chunk = kernels::loadAt<uint8_t*>(record)) {
+      uint8_t* const band = bands.open();
+      for (const uint8_t* const end = chunk + recordsBytes_; record != end; record += sizeof(uint32_t) + runBytes) {
+        kernels::copyItem<kSize>(band + kernels::loadAt<uint32_t>(record) * runBytes, record + sizeof(uint32_t),
+                                 runBytes);
+      }
+    }
+  });
 }
 
 }  // namespace tensorbits

@@ -55,19 +55,19 @@ class Buckets {
   void drainInto(Bands& bands) const;
 
  private:
-  /// A list of chunks, newest first. A chunk has the number of the next, then positions, then runs.
+  /// A list of chunks, newest first. A chunk has records, each a position and a run, and then a link to the next.
+  /// It fills from its end.
   struct Bucket {
-    uint32_t chunk;  // From 1; 0 ends the list.
-    uint32_t room;   // Chunks fill from their end.
+    uint8_t* chunk;
+    uint8_t* newest;
   };
 
-  uint32_t* chunkAt(uint32_t number) const { return chunks_.as<uint32_t>() + (number - 1) * chunkWords_; }
+  void addChunk(Bucket& bucket);
 
   kernels::BlockPattern pattern_{};
   int bandShift_ = 0;
-  size_t chunkRuns_ = 0;
-  size_t chunkWords_ = 0;
-  uint32_t chunksUsed_ = 0;
+  size_t recordsBytes_ = 0;
+  uint8_t* nextChunk_ = nullptr;
   Buffer buckets_;
   Buffer chunks_;
 };

@@ -9,8 +9,8 @@ namespace {
 using Level = CheckedSparse::Level;
 
 /// The longest band, in windows, that is kept while its entries come. Beyond it they go to buckets.
-constexpr int64_t kLongestBandWindows = 128;
-constexpr size_t kBucketBandWindows = 8;
+constexpr int64_t kLongestBandWindows = 64;
+constexpr size_t kBucketBandWindows = 4;
 
 /// Drops dense levels of size 1 and fuses dense neighbours that are neighbours in the result too.
 void simplifyLevels(CheckedSparse& sparse) {

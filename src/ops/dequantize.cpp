@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "kernels/bytes.h"
 #include "kernels/decode.h"
 #include "kernels/encode.h"
@@ -46,9 +48,14 @@ bool holdsOnlyFloat32(const Operand& tensor) {
   ElementWindow window(tensor, kFloat64, tensor.window(sizeof(double)));
   for (int64_t i = 0; i < tensor.count; ++i) {
     const auto value = loadAt<double>(window.at(i, 1));
-    if (static_cast<float>(value) != value) return false;
+    // A larger integer may have been rounded on its way to float64.
+    if (static_cast<float>(value) != value || std::fabs(value) >= 0x1p53) return false;
   }
   return true;
+}
+
+__int128_t integerAt(const uint8_t* wide, size_t index, DType dtype) {
+  return dtype.isSigned() ? __int128_t{loadAt<int64_t>(wide, index)} : __int128_t{loadAt<uint64_t>(wide, index)};
 }
 
 class Dequantizer {
@@ -61,11 +68,13 @@ class Dequantizer {
         subtractsWide_(isGiven(tensor.zeroPoint) &&
                        !((isGiven(tensor.codebook) || kernels::fitsFloat32(tensor.codes.dtype)) &&
                          holdsOnlyFloat32(tensor.zeroPoint))),
+        subtractsIntegers_(tensor.codes.dtype.isInteger() && tensor.zeroPoint.dtype.isInteger() &&
+                           !isGiven(tensor.codebook)),
         zeroPoints_(subtractsWide_ ? none_ : tensor.zeroPoint, 0),
         scales_(tensor.scale, 1),
         offsets_(tensor.offset, -0.0F),  // Adding -0 changes nothing, not even -0.
-        wideCodes_(tensor.codes, kFloat64, 0),
-        wideZeroPoints_(tensor.zeroPoint, kFloat64, tensor.codes.window(sizeof(double))) {
+        wideCodes_(tensor.codes, wideTypeOf(tensor.codes), 0),
+        wideZeroPoints_(tensor.zeroPoint, wideTypeOf(tensor.zeroPoint), tensor.codes.window(sizeof(double))) {
     const DType dtype = tensor.codes.dtype;
     if (dtype == kNF4) codebook_ = kernels::kNF4Values.data();
     if (dtype == kFloat4E2M1) codebook_ = kernels::kFloat4Values.data();
@@ -106,25 +115,37 @@ class Dequantizer {
     codebook_ = table;
   }
 
+  /// Integers are subtracted as integers, since float64 would round those of 64 bits.
   void subtractWide(int64_t first, size_t count, uint8_t* out) {
     const uint8_t* codes = codebook_ != nullptr ? nullptr : wideCodes_.at(first, count);
     for (GroupGrid::Cursor cursor(grid_, first, count); cursor.next();) {
       size_t i = cursor.offset;
       for (size_t group = 0; group < cursor.run.groups; ++group) {
-        const int64_t entry = tensor_.zeroPoint.count == 1 ? 0 : cursor.group + static_cast<int64_t>(group);
-        const auto zeroPoint = loadAt<double>(wideZeroPoints_.at(entry, 1));
+        const uint8_t* zeroPoint =
+            wideZeroPoints_.at(tensor_.zeroPoint.count == 1 ? 0 : cursor.group + static_cast<int64_t>(group), 1);
         for (const size_t end = i + cursor.run.length; i < end; ++i) {
-          const double code = codes == nullptr ? loadAt<float>(out, i) : loadAt<double>(codes, i);
-          kernels::storeAt(out, i, static_cast<float>(code - zeroPoint));
+          if (subtractsIntegers_) {
+            kernels::storeAt(out, i,
+                             static_cast<float>(integerAt(codes, i, tensor_.codes.dtype) -
+                                                integerAt(zeroPoint, 0, tensor_.zeroPoint.dtype)));
+          } else {
+            const double code = codes == nullptr ? loadAt<float>(out, i) : loadAt<double>(codes, i);
+            kernels::storeAt(out, i, static_cast<float>(code - loadAt<double>(zeroPoint)));
+          }
         }
       }
     }
+  }
+
+  DType wideTypeOf(const Operand& operand) const {
+    return subtractsIntegers_ ? DType{operand.dtype.kind, 64} : kFloat64;
   }
 
   const CheckedQuantized& tensor_;
   GroupGrid grid_;
   ElementReader reader_;
   bool subtractsWide_;
+  bool subtractsIntegers_;
   Operand none_;
   ParameterWindow zeroPoints_;
   ParameterWindow scales_;

@@ -51,7 +51,7 @@ class Normalizer {
         movePivotsToMeans();
         measure();
       }
-      turnSumsIntoFactors();
+      TB_TRY(turnSumsIntoFactors());
       write();
     }
     return {};
@@ -79,15 +79,20 @@ class Normalizer {
   }
 
   /// Leaves the means, less the pivots, in `sums` and the factors in `squares`.
-  void turnSumsIntoFactors() {
+  Status turnSumsIntoFactors() {
     for (int64_t group = 0; group < slab_.groups; ++group) {
       const double mean = moments_.sums[group] / groupSize_;
+      if (options_.normalizeVariance && std::isfinite(mean) && std::isinf(moments_.squares[group])) {
+        return fail(ErrorCode::kValue, "the variance of group {} of data is past the range of float64",
+                    slab_.firstGroup + group);
+      }
       const double variance = std::max(moments_.squares[group] / groupSize_ - mean * mean, 0.0);
       const bool inside = options_.epsMode == EpsMode::kInsideSqrt;
       const double spread = inside ? std::sqrt(variance + options_.eps) : std::sqrt(variance) + options_.eps;
       moments_.sums[group] = mean;
       moments_.squares[group] = options_.normalizeVariance ? 1 / spread : 1;
     }
+    return {};
   }
 
   void write() {

@@ -7,7 +7,7 @@ namespace tensorbits {
 namespace {
 
 /// A tile holds up to about this many windows.
-constexpr size_t kTileWindows = 32;
+constexpr size_t kTileWindows = 16;
 /// Rows of a tile that are a power of two apart would fight over a few cache sets.
 constexpr int64_t kRowPadding = 64;
 constexpr int64_t kShortestPaddedRow = 512;
@@ -72,8 +72,9 @@ class TileMover {
     while (4 * run * run * itemBytes_ <= window * static_cast<int64_t>(kTileWindows)) run *= 2;
     tile_ = Dims(sizes_.size(), 1);
     for (; productOf(tile_) * itemBytes_ < window && !sameShape(tile_, sizes_); run *= 2) {
-      lengthenRuns(in_, run);
-      lengthenRuns(out_, run);
+      // Short writes cost more than short reads.
+      lengthenRuns(in_, run / 2);
+      lengthenRuns(out_, run * 2);
     }
   }
 
@@ -81,7 +82,7 @@ class TileMover {
     for (size_t i = sizes_.size(); i-- > 0 && items > 1;) {
       const size_t axis = side.axisAt(i);
       tile_[axis] = std::clamp(items, tile_[axis], sizes_[axis]);
-      items = divideRoundingUp(items, sizes_[axis]);
+      items /= sizes_[axis];
     }
   }
 

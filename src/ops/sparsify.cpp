@@ -157,10 +157,10 @@ Status writeCompressed(const Operand& elements, const Levels& levels, uint64_t f
     const int64_t groupSize = levels.span(depth, belowDepth);
     if (belowIsLevel || groupSize != 1) {
       Mask merged;
-      TB_TRY(merged.allocate(levels.span(0, depth)));
+      TB_TRY(merged.allocate(depth > 0 && elements.count == 0 ? 0 : levels.span(0, depth)));
       if (depth == 0) {
         kernels::flipBit(merged.words(), 0);
-      } else if (groupSize > 0) {
+      } else {
         kernels::mergeBits(below.words(), merged.size(), groupSize, merged.words());
       }
       if (belowIsLevel) {

@@ -79,7 +79,7 @@ void ElementReader::copyWholeRows(int64_t firstRow, size_t rows, uint8_t* destin
   const size_t length = (rows - 1) * stride + streamBytes(rowLength, tensor_.dtype.bits);
   const uint8_t* stored = tensor_.bytes->read(firstRow * tensor_.rowBytes, length, stored_.reserve(length));
   if (!tensor_.isBitStream) {
-    kernels::copyStrided(stored, stride, destination, unpackedRow, rows, unpackedRow);
+    kernels::closeGaps(stored, stride, destination, rows, unpackedRow);
     return;
   }
   for (size_t row = 0; row < rows; ++row) {

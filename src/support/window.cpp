@@ -19,6 +19,8 @@ void ElementWindow::load(int64_t first, size_t count) {
     } else {
       std::memcpy(buffer, elements, count * size_);
     }
+  } else if (as_.isInteger()) {
+    kernels::resizeIntegers(reader_.read(first, count), buffer, count, tensor_.dtype, size_);
   } else if (as_ == kFloat32) {
     kernels::decodeToFloat32(reader_.read(first, count), buffer, count, tensor_.dtype);
   } else {

@@ -5,7 +5,7 @@
 // Caches that serve many short reads from one long one.
 namespace tensorbits {
 
-/// Holds a range of a tensor's elements: as they are unpacked, or converted to float32 or float64.
+/// Holds a range of a tensor's elements: as they are unpacked, or converted to float32, float64 or a wider integer.
 class ElementWindow {
  public:
   /// A read that misses fetches `readAhead` elements, if it asked for fewer.

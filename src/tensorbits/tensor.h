@@ -19,7 +19,7 @@ using IntList = std::span<const int64_t>;
 /// Bytes that an operation reads a window at a time. `MemoryInput` serves the usual case.
 class Input {
  public:
-  static constexpr size_t kDefaultWindowBytes = size_t{32} << 10;
+  static constexpr size_t kDefaultWindowBytes = size_t{64} << 10;
 
   virtual int64_t size() const = 0;
 

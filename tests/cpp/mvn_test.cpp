@@ -68,6 +68,13 @@ TEST(Mvn, KeepsANaNWithinItsGroup) {
   EXPECT_EQ(result.differenceFrom(of(kFloat32, {std::nan(""), -1, std::nan(""), 1}, Ints{2, 2}), true), "");
 }
 
+TEST(Mvn, TakesAllOfFloat32ButRefusesAVariancePastFloat64) {
+  Result result;
+  ASSERT_TRUE(succeeds(mvn(Stored(of(kFloat32, {3e38, -3e38, 3e38, -3e38})), {Ints{0}}, result)));
+  EXPECT_EQ(result.numbers(), (Numbers{1, -1, 1, -1}));
+  EXPECT_TRUE(refused(mvn(Stored(of(kFloat64, {1e200, -1e200})), {Ints{0}}, discard), ErrorCode::kValue));
+}
+
 TEST(Mvn, RefusesBadAxesAndIntegers) {
   for (const Ints& axes : std::vector<Ints>{{}, {2}, {1, -1}}) {
     EXPECT_TRUE(refused(mvn(Stored(zeros(kFloat32, {2, 2})), {axes}, discard), ErrorCode::kShape));

@@ -136,6 +136,15 @@ TEST(Quantize, RefusesOptionsThatContradict) {
 
 TEST(Dequantize, AgreesWithTheReference) { expectForSeeds(2000, dequantizeAgrees); }
 
+TEST(Dequantize, RoundsOnlyTheDifferenceOf64BitIntegers) {
+  Stored one(of(kFloat32, {1}));
+  Stored zeroPoint(Sample{kUint64, {}, {(1ULL << 60) + 1}});
+  Result result;
+  ASSERT_TRUE(succeeds(
+      dequantize(Stored(Sample{kInt64, {2}, {(1ULL << 60) + 4, 1ULL << 60}}), {one, zeroPoint}, kFloat32, result)));
+  EXPECT_EQ(result.numbers(), (Numbers{3, -1}));
+}
+
 TEST(Dequantize, RefusesParametersOfTheWrongShape) {
   Stored codes(zeros(kInt8, {2, 5}));
   Stored two(of(kFloat32, {1, 2}));
