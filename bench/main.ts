@@ -23,7 +23,7 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     filter: { type: 'string', default: '' },
-    rounds: { type: 'string', default: '9' },
+    rounds: { type: 'string', default: '15' },
     chart: { type: 'string' },
   },
 });

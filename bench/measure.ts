@@ -54,13 +54,17 @@ export async function measure(
     'tensorbits',
   );
 
-  const contestants: Contestants<Exclude<keyof Measurement, 'name'>> = {
+  const floor = (): void =>
+    copyThroughWindow(job.inputs, job.alwaysFresh ? new Uint8Array(job.resultBytes ?? out.byteLength) : out);
+  const contestants: Contestants<'libraryFresh' | 'loopFresh' | 'floor' | PeerName> = {
     libraryFresh: () => job.library(undefined),
     loopFresh,
-    floor: () =>
-      copyThroughWindow(job.inputs, job.alwaysFresh ? new Uint8Array(job.resultBytes ?? out.byteLength) : out),
-    ...(!job.alwaysFresh && { library: () => job.library(out), loop: () => job.loop(out, false) }),
+    ...(job.alwaysFresh && { floor }),
   };
+  // A race of their own keeps the others' garbage out of these times.
+  const intoOut = job.alwaysFresh
+    ? undefined
+    : await race({ floor, library: () => job.library(out), loop: () => job.loop(out, false) }, rounds, callsPerRound);
   const ready = [];
   for (const [name, peer] of Object.entries(peers) as [PeerName, Peer][]) {
     const contestant = await peer(job);
@@ -72,9 +76,5 @@ export async function measure(
   }
   const times = await race(contestants, rounds, callsPerRound);
   for (const contestant of ready) await contestant.dispose();
-  return {
-    name: workload.name,
-    ...times,
-    ...(job.alwaysFresh && { library: times.libraryFresh, loop: times.loopFresh }),
-  };
+  return { name: workload.name, ...times, ...(intoOut ?? { library: times.libraryFresh, loop: times.loopFresh }) };
 }

@@ -6,6 +6,7 @@ import type { TfjsJob } from './workload.js';
 // The part of TensorFlow.js that is used. It is installed only for the benchmark, so its own types may be missing.
 interface TfTensor {
   dataSync(): Float32Array | Int32Array;
+  dispose(): void;
 }
 type TfFunction = (...operands: unknown[]) => TfTensor;
 interface Tf
@@ -37,11 +38,19 @@ function compute(tf: Tf, { operation, inputs, sizes }: TfjsJob): TfTensor {
   }
 }
 
+function run(tf: Tf, job: TfjsJob): Float32Array | Int32Array {
+  // An array returned through `tidy` would be searched for tensors, an element at a time.
+  const result = tf.tidy(() => compute(tf, job));
+  const data = result.dataSync();
+  result.dispose();
+  return data;
+}
+
 export async function loadTfjsPeer(): Promise<Peer> {
   const require = createRequire(join(import.meta.dirname, 'peers/package.json'));
   const tf: Tf = require('@tensorflow/tfjs-core');
   require('@tensorflow/tfjs-backend-wasm');
   tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
   if (!(await tf.setBackend('wasm'))) throw new Error('the WASM backend of TensorFlow.js did not load');
-  return async ({ tfjs }) => tfjs && { run: () => tf.tidy(() => compute(tf, tfjs).dataSync()), dispose: () => {} };
+  return async ({ tfjs }) => tfjs && { run: () => run(tf, tfjs), dispose: () => {} };
 }

@@ -12,8 +12,9 @@ export async function race<Name extends string>(
   const times = entries.map((): number[] => []);
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     for (let turn = 0; turn < entries.length; turn++) {
-      // The order rotates, since a contestant inherits the cache and the garbage of the one before it.
-      const index = (turn + round + WARM_UP_ROUNDS) % entries.length;
+      // A contestant inherits the cache and the garbage of the one before it, so the order rotates and reverses.
+      const shifted = (turn + ((round + WARM_UP_ROUNDS) >> 1)) % entries.length;
+      const index = round % 2 === 0 ? shifted : entries.length - 1 - shifted;
       const run = entries[index]![1];
       const start = performance.now();
       for (let call = 1; call < callsPerRound; call++) run();
