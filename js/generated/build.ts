@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '13ca10226395735cb3f7c7acdf9ba8259cd30a7e08413afbd61a25337027d029';
-export const BUILD_ID = 20750594;
+export const SOURCE_HASH = 'e0bd3fd4a0fce082a0e72147decd2b1e17b03e8dd8c017d6102b03c09b05bb4c';
+export const BUILD_ID = 235656189;

@@ -1,5 +1,6 @@
 #include "kernels/arg_max.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/simd.h"
@@ -48,11 +49,14 @@ Maximum argMax(const uint8_t* in, size_t count) {
   }
   if (!hn::AllFalse(kTag<Float>, hn::IsNaN(sum))) return scalarArgMax<Float>(in, count);
 
-  const Float maximum = hn::ReduceMax(kTag<Float>, largest);
+  const auto maximum = hn::MaxOfLanes(kTag<Float>, largest);
   const uint8_t* at = in;
-  while (at < last && hn::AllFalse(kTag<Float>, largestOf(loadRound(at)) == splat(maximum))) at += kRound;
-  size_t index = static_cast<size_t>(at - in) / sizeof(Float);
-  while (index + 1 < count && loadAt<Float>(in, index) != maximum) ++index;
+  while (at < last && hn::AllFalse(kTag<Float>, largestOf(loadRound(at)) == maximum)) at += kRound;
+  at = std::min(at, last);
+  const auto round = loadRound(at);
+  uint64_t equalBytes = uint64_t{1} << 63;
+  unrolled<4>([&](size_t i) { equalBytes |= uint64_t{signBits(lanesOf<int8_t>(round[i] == maximum))} << (16 * i); });
+  const size_t index = static_cast<size_t>(at - in + std::countr_zero(equalBytes)) / sizeof(Float);
   return {index, loadAt<Float>(in, index)};
 }
 
