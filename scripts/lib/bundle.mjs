@@ -40,6 +40,9 @@ export async function buildPackage() {
       bundle: true,
       platform: format === 'esm' ? 'neutral' : 'node',
       target: 'es2022',
+      // Names stay, for stack traces.
+      minifyWhitespace: true,
+      minifySyntax: true,
       external: ['node:*'],
       loader: { '.wasm': 'base64' },
       // The glue registers itself with an AMD loader if it sees one, which bundlers would act on.
