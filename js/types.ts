@@ -151,7 +151,10 @@ export type SameElements<T> = TensorIn<DTypeOf<T>, T> & (T extends { scale: unkn
 /** The array of `SameElements<T>`. */
 export type SameData<T> = T extends { bitOrder: BitOrder } ? Uint8Array : DataOf<DTypeOf<T>>;
 
-export interface OutOption<Data extends TypedArray = TypedArray> {
+// biome-ignore lint/suspicious/noExplicitAny: options whose type names no array must fit a call for any dtype
+export type AnyData = any;
+
+export interface OutOption<Data extends TypedArray = AnyData> {
   /** An array of the result's type and exact length, to fill and return as `data`. */
   out?: Data | StandInFor<Data> | undefined;
 }

@@ -12,6 +12,7 @@ import {
 import { Call } from '../runtime/call.js';
 import { publicCall, refuse, refuseValue } from '../runtime/refuse.js';
 import type {
+  AnyData,
   BitOrder,
   DataOf,
   DType,
@@ -32,7 +33,7 @@ const CAST_KEYS = ['bitOrder', 'saturate', 'out'] as const;
 const DEQUANTIZE_KEYS = [...PARAMETER_KEYS, 'dtype', 'out'] as const;
 const QUANTIZE_KEYS = ['scale', 'zeroPoint', 'axis', 'blockSize', 'symmetric', 'bitOrder', 'out'] as const;
 
-export interface CastOptions<Data extends TypedArray = TypedArray> extends OutOption<Data> {
+export interface CastOptions<Data extends TypedArray = AnyData> extends OutOption<Data> {
   /** Packs the result. */
   bitOrder?: BitOrder | undefined;
   /** Whether an 8-bit float takes its largest value on overflow (the default), and not infinity or NaN. */
@@ -91,7 +92,7 @@ export function dequantize<D extends FloatDType = 'float32'>(
 
 export type QuantizedDType = PackedDType | 'float8e4m3fn' | 'float8e5m2' | 'float16';
 
-export interface QuantizeOptions<Data extends TypedArray = TypedArray>
+export interface QuantizeOptions<Data extends TypedArray = AnyData>
   extends OutOption<Data>,
     Partial<Omit<QuantizationLike, 'offset' | 'codebook'>> {
   /** How a scale is derived: from the largest magnitude (the default, except for `uintN`), or from the range. */

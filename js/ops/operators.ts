@@ -3,7 +3,17 @@ import { readBoolean, readChoice, readInteger, readIntegers, readNumber, readOpt
 import { readOptionalTensor, readTensor, readUnscaledTensor } from '../arguments/tensors.js';
 import { Call } from '../runtime/call.js';
 import { publicCall } from '../runtime/refuse.js';
-import type { DTypeOf, IntList, OutOption, SameData, SameElements, Tensor, TensorLike, TypedArray } from '../types.js';
+import type {
+  AnyData,
+  DTypeOf,
+  IntList,
+  OutOption,
+  SameData,
+  SameElements,
+  Tensor,
+  TensorLike,
+  TypedArray,
+} from '../types.js';
 import { perTensorParameters, withParameters } from './results.js';
 
 const EPS_MODES = ['inside_sqrt', 'outside_sqrt'] as const;
@@ -12,7 +22,7 @@ const GATHER_KEYS = ['axis', 'out'] as const;
 const MVN_KEYS = ['axes', 'normalizeVariance', 'eps', 'epsMode', 'out'] as const;
 const CTC_KEYS = ['sequenceLengths', 'blankIndex', 'mergeRepeated', 'classesDtype', 'lengthsDtype'] as const;
 
-export interface GatherOptions<Data extends TypedArray = TypedArray> extends OutOption<Data> {
+export interface GatherOptions<Data extends TypedArray = AnyData> extends OutOption<Data> {
   /** 0 by default. */
   axis?: number | undefined;
 }
@@ -35,7 +45,7 @@ export function gatherElements<const T extends TensorLike>(
   });
 }
 
-export interface MvnOptions<Data extends TypedArray = TypedArray> extends OutOption<Data> {
+export interface MvnOptions<Data extends TypedArray = AnyData> extends OutOption<Data> {
   axes: IntList;
   /** True by default; false only subtracts the mean. */
   normalizeVariance?: boolean | undefined;

@@ -63,6 +63,19 @@ bits.transpose(ortTensor) satisfies bits.Tensor;
 bits.unpack(unknownTensor) satisfies bits.Tensor;
 exactly<bits.DType>()(bits.reshape(unknownTensor, [-1]).dtype);
 
+declare const stored: {
+  cast: bits.CastOptions;
+  quantize: bits.QuantizeOptions;
+  gather: bits.GatherOptions;
+  mvn: bits.MvnOptions;
+  dequantize: bits.DequantizeOptions;
+};
+exactly<Uint16Array>()(bits.cast(floats, 'float16', stored.cast).data);
+exactly<Int8Array>()(bits.quantize(floats, 'int8', stored.quantize).data);
+exactly<Float32Array>()(bits.gatherElements(floats, [0], stored.gather).data);
+exactly<Float32Array>()(bits.mvn(floats, stored.mvn).data);
+bits.dequantize(quantized, stored.dequantize) satisfies bits.Tensor;
+
 exactly<Promise<void>>()(init(bytes));
 exactly<Promise<Model>>()(openModel(bytes));
 exactly<Promise<Model>>()(openModelFile('model.onnx'));
