@@ -171,9 +171,17 @@ for (const bits of [2, 4, 8]) {
   });
 }
 
+test('gives the stored codes, and says so, where a scale or zero point is computed', async () => {
+  const cycle = { op: 'Identity', inputs: ['loop'], output: 'loop' };
+  for (const nodes of [[dq(['w', 'computed'])], [dq(['w', 's', 'computed'])], [cycle, dq(['w', 'loop'])]]) {
+    const tensor = await open([W, floats('s', [2], [])], nodes);
+    assert.equal(tensor.encoding, 'int8, scaled at run time');
+    await assertValues(tensor, [1, 2, 3, 4]);
+  }
+  await assertValues(await open([W, floats('s', [2], [])], [dq(['w', 'computed']), dq(['w', 's'])]), [2, 4, 6, 8]);
+});
+
 const UNREADABLE = [
-  [/scale "computed" in DequantizeLinear is not a dense constant/, W, dq(['w', 'computed'])],
-  [/"loop" in DequantizeLinear is not/, W, { op: 'Identity', inputs: ['loop'], output: 'loop' }, dq(['w', 'loop'])],
   [/g_idx/, W, { op: 'MatMulNBits', inputs: ['a', 'w', 's', '', 'g'] }],
   [/MatMulBnb4/, W, { op: 'MatMulBnb4', inputs: ['a', 'w', 's'] }],
   [/GatherBlockQuantized/, W, { op: 'GatherBlockQuantized', inputs: ['w', 'i', 's'] }],

@@ -33,8 +33,8 @@ async function checkEqual(parameters: Parameter[]): Promise<void> {
 export function agreedLayout(readings: readonly Reading[]): Layout {
   const { layout } = readings[0] as Reading;
   if (readings.length === 1) return layout;
-  const groupings = readings.map(({ shape, dtype, layout: { scaling } }) =>
-    [shape, dtype, scaling?.axis, scaling?.blockSize].join(' '),
+  const groupings = readings.map(({ shape, encoding, layout: { scaling } }) =>
+    [shape, encoding, scaling?.axis, scaling?.blockSize].join(' '),
   );
   if (new Set(groupings).size > 1) refuseDisagreement();
 

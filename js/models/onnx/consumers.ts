@@ -22,7 +22,7 @@ export const WEIGHT_INPUTS: ReadonlyMap<string, readonly number[]> = new Map([
 /** What a node makes of its weights. */
 export interface Reading {
   readonly shape: number[];
-  readonly dtype: string;
+  readonly encoding: string;
   readonly layout: Layout;
 }
 
@@ -48,7 +48,7 @@ function readDequantizeLinear(weights: Constant, node: Node): Reading {
     axis: node.integers.get('axis') ?? (shape.length === 1 ? 0 : 1),
     blockSize: node.integers.get('block_size') || undefined,
   });
-  return { shape, dtype: weights.type.name, layout: { storage, scaling } };
+  return { shape, encoding: weights.type.name, layout: { storage, scaling } };
 }
 
 function readMatMulNBits(weights: Constant, node: Node): Reading {
@@ -82,7 +82,12 @@ function readMatMulNBits(weights: Constant, node: Node): Reading {
     zeroPoint: zeroPoint ?? 2 ** (bits - 1),
     blockSize,
   });
-  return { shape, dtype, layout: { storage: denseStorage(codes), scaling } };
+  return { shape, encoding: dtype, layout: { storage: denseStorage(codes), scaling } };
+}
+
+/** Whether a DequantizeLinear node's scale or zero point is no constant, so that the file does not hold it. */
+export function scalesAtRunTime({ opType, inputs, scope }: Node): boolean {
+  return opType === 'DequantizeLinear' && inputs.slice(1).some((name) => name && !scope.find(name, MAX_NESTING));
 }
 
 export function readAs(weights: Constant, node: Node): Reading {

@@ -4,7 +4,7 @@ import type { Header, Span } from '../header.js';
 import { type Contents, type Listing, orRefusal } from '../listing.js';
 import { agreedLayout } from './agreement.js';
 import type { Constant } from './constants.js';
-import { type Reading, readAs, WEIGHT_INPUTS } from './consumers.js';
+import { type Reading, readAs, scalesAtRunTime, WEIGHT_INPUTS } from './consumers.js';
 import type { FindFile } from './external-data.js';
 import { GraphWalk, type Node, Scope } from './graph.js';
 import { delimited, readPair, readText, visitFields } from './protobuf.js';
@@ -26,18 +26,25 @@ function consumersOf(nodes: readonly Node[]): Map<Constant, Node[]> {
 }
 
 function interpret(constant: Constant, consumers: readonly Node[]): Reading {
-  const readings = consumers.map((node) => readAs(constant, node));
+  const readings = consumers.filter((node) => !scalesAtRunTime(node)).map((node) => readAs(constant, node));
   if (readings[0]) return { ...readings[0], layout: agreedLayout(readings) };
-  return { shape: constant.shape, dtype: constant.type.name, layout: { storage: storageOf(constant) } };
+  const remark = consumers.length > 0 ? ', scaled at run time' : '';
+  return { shape: constant.shape, encoding: constant.type.name + remark, layout: { storage: storageOf(constant) } };
 }
 
 async function list(constant: Constant, consumers: readonly Node[]): Promise<Listing> {
   const { name, values, indices } = constant;
   const reading = await orRefusal(() => interpret(constant, consumers));
-  const { shape, dtype, layout } =
-    reading instanceof TensorError ? { shape: constant.shape, dtype: constant.type.name, layout: reading } : reading;
-  const encoding = indices ? `${dtype}, sparse` : dtype;
-  return { name, shape, encoding, values, indexBytes: indices?.values.size, layout };
+  const { shape, encoding, layout } =
+    reading instanceof TensorError ? { shape: constant.shape, encoding: constant.type.name, layout: reading } : reading;
+  return {
+    name,
+    shape,
+    encoding: indices ? `${encoding}, sparse` : encoding,
+    values,
+    indexBytes: indices?.values.size,
+    layout,
+  };
 }
 
 async function readOpset(header: Header, message: Span): Promise<[domain: string, version: number]> {
