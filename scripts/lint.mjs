@@ -19,31 +19,33 @@ function cppFiles() {
   return listed.split('\n').filter((path) => path && existsSync(join(root, path)));
 }
 
-/** The flags that em++ gives to Clang for a file of the library, which clang-tidy needs spelt out. */
-function wasmFlags() {
-  configure('wasm');
+/** What em++ tells Clang, which clang-tidy needs spelt out. Its built-in headers serve too, as conda's has none. */
+function compilerFlags() {
   const { bin, env } = emscripten();
-  const ask = (/** @type {string[]} */ args) => run(join(bin, 'em++'), args, { env, quiet: true }).trim();
-  const llvm = run(join(bin, 'em-config'), ['LLVM_ROOT'], { env, quiet: true }).trim();
-  const resources = run(join(llvm, 'clang'), ['-print-resource-dir'], { quiet: true }).trim();
-  return [...ask(['--cflags']).split(' '), `-resource-dir=${resources}`, '-Wno-unused-command-line-argument'];
+  const ask = (/** @type {string} */ program, /** @type {string} */ question) =>
+    run(program, [question], { env, quiet: true }).trim();
+  const resources = ask(join(ask(join(bin, 'em-config'), 'LLVM_ROOT'), 'clang'), '-print-resource-dir');
+  const common = [`-resource-dir=${resources}`, '-Wno-unused-command-line-argument'];
+  const asExtra = (/** @type {string[]} */ flags) => flags.map((flag) => `--extra-arg=${flag}`);
+  return { native: asExtra(common), wasm: asExtra([...ask(join(bin, 'em++'), '--cflags').split(' '), ...common]) };
 }
 
 async function clangTidy() {
-  const wasm = wasmFlags().map((flag) => `--extra-arg=${flag}`);
+  configure('wasm');
   configure('lint');
-  const native = JSON.parse(readFileSync(join(root, 'build/lint/compile_commands.json'), 'utf8'));
-  const isNative = (/** @type {string} */ path) =>
-    native.some((/** @type {{ file: string }} */ entry) => entry.file.endsWith(`/${path}`));
+  const { native, wasm } = compilerFlags();
+  const commands = JSON.parse(readFileSync(join(root, 'build/lint/compile_commands.json'), 'utf8'));
+  const isBuilt = (/** @type {string} */ path) =>
+    commands.some((/** @type {{ file: string }} */ entry) => entry.file.endsWith(`/${path}`));
   const queue = cppFiles().filter((path) => path.endsWith('.cpp'));
   let failures = 0;
   const work = async () => {
     for (let path = queue.pop(); path; path = queue.pop()) {
       const flags = path.startsWith('bindings/')
         ? ['-p', 'build/wasm', ...wasm]
-        : isNative(path)
-          ? ['-p', 'build/lint']
-          : ['--', '-std=c++20', '-Isrc'];
+        : isBuilt(path)
+          ? ['-p', 'build/lint', ...native]
+          : [...native, '--', '-std=c++20', '-Isrc'];
       await promisify(execFile)(clangTool('clang-tidy'), ['--quiet', path, ...flags], { cwd: root }).catch((error) => {
         console.error(error.stdout || error.message);
         failures++;

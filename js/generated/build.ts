@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'e0bd3fd4a0fce082a0e72147decd2b1e17b03e8dd8c017d6102b03c09b05bb4c';
-export const BUILD_ID = 235656189;
+export const SOURCE_HASH = 'b9b08be490ed785f800165d306406121cca01cfc5972dea235d318c4af7f764c';
+export const BUILD_ID = 194709694;

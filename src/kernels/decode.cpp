@@ -57,13 +57,14 @@ template <Kind kKind>
 void decodeFloat8(const uint8_t* in, uint8_t* out, size_t count) {
   static constexpr FloatFormat kFormat = formatOf(kKind);
   static constexpr int kFraction = kFormat.fractionBits;
+  static constexpr bool kHasInfinity = kKind == Kind::kFloat8E5M2;
   // The table is indexed by `magnitude + 8` in seven bits: 0 to 7 are the top codes, 8 to 15 the bottom ones.
   static constexpr auto kEdges = [] {
     std::array<std::array<uint8_t, 16>, 2> planes{};
     for (uint32_t i = 0; i < 16; ++i) {
       const uint32_t code = (i + 120) % 128;
       uint32_t pattern = (code << (7 - kFraction)) + ((127 - kFormat.bias) << 7);
-      if (code > kFormat.largest) pattern = code == kFormat.overflow && code != kFormat.nan ? 0x7f80 : 0x7fc0;
+      if (code > kFormat.largest) pattern = kHasInfinity && code == kFormat.overflow ? 0x7f80 : 0x7fc0;
       if (code >> kFraction == 0) {
         pattern = std::bit_cast<uint32_t>(static_cast<float>(code) / (1 << (kFormat.bias - 1 + kFraction))) >> 16;
       }

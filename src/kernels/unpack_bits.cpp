@@ -159,25 +159,7 @@ void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype,
   kernel(stream + done * 2 * dtype.bits, out + done * kStep, steps - done, dtype, msb);
 }
 
-void unpackMindSpore(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype) {
-  constexpr size_t kPieceBytes = 4096;
-  std::array<uint8_t, kPieceBytes> reversed;
-  const size_t piece = kPieceBytes / dtype.bits * 8;
-  for (size_t done = 0; done < count; done += piece) {
-    const size_t length = std::min(piece, count - done);
-    reverseBits(stream + done / 8 * dtype.bits, reversed.data(), streamBytes(length, dtype.bits));
-    unpackBits(reversed.data(), elements + done * dtype.unpackedSize(), length, dtype, BitOrder::kMsb);
-  }
-}
-
-}  // namespace
-
-void unpackBits(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, BitOrder order) {
-  if (order == BitOrder::kMindSpore) {
-    unpackMindSpore(stream, elements, count, dtype);
-    return;
-  }
-  const bool msb = order == BitOrder::kMsb;
+void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, bool msb) {
   const size_t steps = stepsWithSlack(count, dtype.bits);
   unpackSteps(stream, elements, steps, dtype, msb);
 
@@ -188,6 +170,24 @@ void unpackBits(const uint8_t* stream, uint8_t* elements, size_t count, DType dt
   copyShort(paddedStream.data(), stream + done / 8 * dtype.bits, streamBytes(tail, dtype.bits));
   unpackSteps(paddedStream.data(), paddedElements.data(), (tail + kStep - 1) / kStep, dtype, msb);
   copyShort(elements + done * dtype.unpackedSize(), paddedElements.data(), tail * dtype.unpackedSize());
+}
+
+void unpackMindSpore(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype) {
+  constexpr size_t kPieceBytes = 4096;
+  std::array<uint8_t, kPieceBytes> reversed;
+  const size_t piece = kPieceBytes / dtype.bits * 8;
+  for (size_t done = 0; done < count; done += piece) {
+    const size_t length = std::min(piece, count - done);
+    reverseBits(stream + done / 8 * dtype.bits, reversed.data(), streamBytes(length, dtype.bits));
+    unpackInOrder(reversed.data(), elements + done * dtype.unpackedSize(), length, dtype, true);
+  }
+}
+
+}  // namespace
+
+void unpackBits(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, BitOrder order) {
+  if (order == BitOrder::kMindSpore) return unpackMindSpore(stream, elements, count, dtype);
+  unpackInOrder(stream, elements, count, dtype, order == BitOrder::kMsb);
 }
 
 void reverseBits(const uint8_t* in, uint8_t* out, size_t count) {

@@ -51,6 +51,7 @@ class Densifier {
       Bands bands(writer_, sparse_.fill, totalRuns, runElements_, std::max<int64_t>(1, windowRuns / slab) * slab);
       bands_ = &bands;
       walk(0, 0);
+      bands_ = nullptr;
       while (!bands.finished()) bands.advance();
       return {};
     }

@@ -72,14 +72,14 @@ class Normalizer {
     }
   }
 
-  void movePivotsToMeans() {
+  void movePivotsToMeans() const {
     for (int64_t group = 0; group < slab_.groups; ++group) {
       if (std::isfinite(moments_.sums[group])) moments_.pivots[group] += moments_.sums[group] / groupSize_;
     }
   }
 
   /// Leaves the means, less the pivots, in `sums` and the factors in `squares`.
-  Status turnSumsIntoFactors() {
+  Status turnSumsIntoFactors() const {
     for (int64_t group = 0; group < slab_.groups; ++group) {
       const double mean = moments_.sums[group] / groupSize_;
       if (options_.normalizeVariance && std::isfinite(mean) && std::isinf(moments_.squares[group])) {

@@ -70,7 +70,7 @@ class Mask {
   int64_t size() const { return size_; }
   uint64_t* words() const { return buffer_.as<uint64_t>(); }
   int64_t count() const { return kernels::countBits(words(), static_cast<size_t>(divideRoundingUp(size_, 64))); }
-  void swap(Mask& other) {
+  void swap(Mask& other) noexcept {
     buffer_.swap(other.buffer_);
     std::swap(size_, other.size_);
   }

@@ -26,7 +26,7 @@ class Buffer {
   Status allocate(int64_t size);
   Status allocateZeroed(int64_t size);
 
-  void swap(Buffer& other) {
+  void swap(Buffer& other) noexcept {
     std::swap(bytes_, other.bytes_);
     std::swap(size_, other.size_);
   }

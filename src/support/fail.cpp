@@ -23,7 +23,7 @@ class Message {
       case MessagePart::Type::kText:
         return addText(static_cast<const char*>(part.object));
       case MessagePart::Type::kInteger:
-        return addScalar(Scalar::ofInt64(part.integer));
+        return addInteger(part.integer);
       case MessagePart::Type::kScalar:
         return addScalar(*static_cast<const Scalar*>(part.object));
       case MessagePart::Type::kDType:
@@ -56,25 +56,27 @@ class Message {
     addText(digits.data());
   }
 
+  void addInteger(int64_t value) { addScalar(Scalar::ofInt64(value)); }
+
   void addDType(DType dtype) {
     static constexpr std::array kNames{"uint",     "int",          "bool",       "float64",    "float32",    "float16",
                                        "bfloat16", "float8e4m3fn", "float8e5m2", "float8e8m0", "float4e2m1", "nf4"};
     addText(static_cast<size_t>(dtype.kind) < kNames.size() ? kNames[static_cast<size_t>(dtype.kind)] : "unknown");
-    if (dtype.isInteger()) add(MessagePart(dtype.bits));
+    if (dtype.isInteger()) addInteger(dtype.bits);
   }
 
   void addList(IntList list) {
     add('[');
     for (size_t i = 0; i < list.size(); ++i) {
       if (i > 0) addText(", ");
-      add(MessagePart(list[i]));
+      addInteger(list[i]);
     }
     add(']');
   }
 
   void addPosition(Position position) {
     addText("index ");
-    add(MessagePart(position.index));
+    addInteger(position.index);
     if (position.shape.size() < 2) return;
     Dims coordinates(position.shape);
     for (size_t axis = coordinates.size(); axis-- > 0; position.index /= position.shape[axis]) {

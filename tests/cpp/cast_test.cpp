@@ -89,7 +89,7 @@ TEST(Cast, AgreesBetweenAnyTwoDtypes) {
       unfit = code;
       code = codeOf(0, from.dtype);
     }
-    const std::string difference = castDifference(from, to, choices.oneIn(2), choices.window());
+    std::string difference = castDifference(from, to, choices.oneIn(2), choices.window());
     if (!difference.empty() || !unfit) return difference;
     from.codes[choices.index(from.codes.size())] = *unfit;
     return cast(Stored(from), to, {}, discard).code() == ErrorCode::kValue ? "" : "a value that does not fit was taken";
