@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'b9b08be490ed785f800165d306406121cca01cfc5972dea235d318c4af7f764c';
-export const BUILD_ID = 194709694;
+export const SOURCE_HASH = '795128ffbf333234f3c1c2b87fca4b0775f09ee87b5af71cb3dba7942223e899';
+export const BUILD_ID = 127210127;

@@ -34,11 +34,13 @@ class Buffer {
   template <class T = uint8_t>
   T* as() const {
     auto* const start = static_cast<uint8_t*>(bytes_);
-    return reinterpret_cast<T*>(start + (0 - reinterpret_cast<uintptr_t>(start)) % kAlignment);
+    return reinterpret_cast<T*>(start + (kPhase - reinterpret_cast<uintptr_t>(start)) % kAlignment);
   }
 
  private:
-  // Copies to and from JavaScript are fastest at the start of a cache line. ASan is sharpest without slack.
+  // A large TypedArray starts 16 bytes into a cache line, so windows do too: Zen 3 copies six times slower when the
+  // target lies just past the source within their pages. ASan is sharpest without slack.
+  static constexpr size_t kPhase = 16;
 #ifdef __EMSCRIPTEN__
   static constexpr size_t kAlignment = 64;
 #else
