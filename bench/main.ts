@@ -1,16 +1,16 @@
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { launchChromium } from '../scripts/lib/browser.mjs';
 import { chart } from './chart.js';
 import { reportFootprint } from './footprint.js';
-import { type Measurement, measure } from './measure.js';
-import { onnxPeer } from './onnx-peer.js';
+import type { Measurement } from './measure.js';
 import { figure, geometricMean, lead, table, verdict, workloadTable } from './report.js';
 import { reportSmallCalls } from './small-calls.js';
-import { loadTfjsPeer } from './tfjs-peer.js';
 import { race } from './timing.js';
 import { sweepWidths } from './width-sweep.js';
 import { MORE_WORKLOADS, WORKLOADS, type Workload } from './workloads.js';
@@ -45,9 +45,16 @@ async function report(
   return measurements;
 }
 
-async function reportWithPeers(title: string, workloads: Workload[]): Promise<Measurement[]> {
-  const peers = { onnx: onnxPeer, tfjs: await loadTfjsPeer() };
-  return report(title, workloads, (workload) => measure(workload, { side: SIDE, rounds, peers }));
+/** Each workload gets a process of its own, so that none inherits another's heap or deoptimized code. */
+function reportWithPeers(title: string, workloads: Workload[]): Promise<Measurement[]> {
+  const program = [
+    '--expose-gc',
+    '--no-concurrent-array-buffer-sweeping',
+    fileURLToPath(new URL('in-process.mjs', import.meta.url)),
+  ];
+  return report(title, workloads, async ({ name }) =>
+    JSON.parse(execFileSync(process.execPath, [...program, name, `${SIDE}`, `${rounds}`], { encoding: 'utf8' })),
+  );
 }
 
 async function headline(): Promise<void> {
@@ -62,6 +69,7 @@ async function headline(): Promise<void> {
     `Fresh, lead over the fastest other: least ${figure(Math.min(...leads))}, target 1: ${verdict(Math.min(...leads) >= 1)}`,
   );
   console.log(`Fresh, geometric mean of the leads: ${mean(lead)}, target 2: ${verdict(geometricMean(leads) >= 2)}`);
+  console.log(`With kernels that took no time it would be ${mean((t) => (lead(t) * t.libraryFresh) / t.floorFresh)}`);
   if (options.chart) writeFileSync(options.chart, chart(measurements));
 }
 
@@ -88,11 +96,14 @@ async function chromium(): Promise<void> {
   });
   const browser = await launchChromium();
   try {
-    const page = await browser.newPage();
-    await page.addScriptTag({ content: outputFiles[0]!.text });
-    await report(`Chromium ${browser.version()}`, [...WORKLOADS, ...MORE_WORKLOADS], ({ name }) =>
-      page.evaluate(`measureByName(${JSON.stringify(name)}, ${JSON.stringify({ side: SIDE, rounds })})`),
-    );
+    await report(`Chromium ${browser.version()}`, [...WORKLOADS, ...MORE_WORKLOADS], async ({ name }) => {
+      const page = await browser.newPage();
+      await page.addScriptTag({ content: outputFiles[0]!.text });
+      const call = `measureByName(${JSON.stringify(name)}, ${JSON.stringify({ side: SIDE, rounds })})`;
+      const measurement: Measurement = await page.evaluate(call);
+      await page.close();
+      return measurement;
+    });
   } finally {
     await browser.close();
   }

@@ -1,4 +1,4 @@
-import { type Contestants, copyThroughWindow, race } from './timing.js';
+import { copyThroughWindow, race, timePerCall } from './timing.js';
 import type { Job, Workload } from './workload.js';
 
 type Numbers = ArrayLike<number | bigint>;
@@ -8,13 +8,16 @@ export type PeerName = 'onnx' | 'tfjs';
 export type Peer = (job: Job) => Promise<{ run(): Promise<Numbers> | Numbers; dispose(): unknown } | undefined>;
 
 /** Median milliseconds. The first three write into an existing array, where the operation can. */
-export interface Measurement extends Partial<Record<PeerName, number>> {
+export interface Measurement {
   name: string;
   library: number;
   loop: number;
   floor: number;
   libraryFresh: number;
   loopFresh: number;
+  floorFresh: number;
+  /** How many times longer each peer took than the library, in a race of their own. */
+  peerLeads: Partial<Record<PeerName, number>>;
 }
 
 export interface MeasureOptions {
@@ -30,6 +33,15 @@ export function agree(actual: Numbers, expected: Numbers, tolerance = 0): boolea
   for (let i = 0; i < expected.length; i++)
     if (!(Math.abs(Number(actual[i]) - Number(expected[i])) <= tolerance)) return false;
   return true;
+}
+
+/** Leaves the allocator as the contestant itself leaves it, so that it neither pays for nor reuses another's result. */
+async function settle(run: () => unknown): Promise<void> {
+  const { gc } = globalThis as { gc?(): void };
+  if (!gc) return;
+  gc();
+  await timePerCall(run, 1);
+  gc();
 }
 
 /** Checks that the contestants agree, then times them. */
@@ -54,27 +66,32 @@ export async function measure(
     'tensorbits',
   );
 
-  const floor = (): void =>
-    copyThroughWindow(job.inputs, job.alwaysFresh ? new Uint8Array(job.resultBytes ?? out.byteLength) : out);
-  const contestants: Contestants<'libraryFresh' | 'loopFresh' | 'floor' | PeerName> = {
-    libraryFresh: () => job.library(undefined),
-    loopFresh,
-    ...(job.alwaysFresh && { floor }),
-  };
-  // A race of their own keeps the others' garbage out of these times.
+  const libraryFresh = (): unknown => job.library(undefined);
+  const floorFresh = (): void => copyThroughWindow(job.inputs, new Uint8Array(job.resultBytes ?? out.byteLength));
   const intoOut = job.alwaysFresh
     ? undefined
-    : await race({ floor, library: () => job.library(out), loop: () => job.loop(out, false) }, rounds, callsPerRound);
-  const ready = [];
+    : await race(
+        {
+          floor: () => copyThroughWindow(job.inputs, out),
+          library: () => job.library(out),
+          loop: () => job.loop(out, false),
+        },
+        rounds,
+        callsPerRound,
+      );
+  const fresh = await race({ libraryFresh, loopFresh, floorFresh }, rounds, callsPerRound, settle);
+
+  // Peers come last. They grow their heaps, and V8 slows every TypedArray loop once any buffer has been detached.
+  const peerLeads: Measurement['peerLeads'] = {};
   for (const [name, peer] of Object.entries(peers) as [PeerName, Peer][]) {
     const contestant = await peer(job);
     if (!contestant) continue;
     const result = await contestant.run();
     insist(job[name]?.check?.(result) ?? agree(result, expected, job.tolerance), name);
-    contestants[name] = contestant.run;
-    ready.push(contestant);
+    const times = await race({ libraryFresh, peer: contestant.run }, rounds, callsPerRound, settle);
+    peerLeads[name] = times.peer / times.libraryFresh;
+    await contestant.dispose();
   }
-  const times = await race(contestants, rounds, callsPerRound);
-  for (const contestant of ready) await contestant.dispose();
-  return { name: workload.name, ...times, ...(intoOut ?? { library: times.libraryFresh, loop: times.loopFresh }) };
+  const { libraryFresh: library, loopFresh: loop, floorFresh: floor } = fresh;
+  return { name: workload.name, library, loop, floor, ...intoOut, ...fresh, peerLeads };
 }

@@ -22,8 +22,8 @@ export function verdict(met: boolean): string {
 }
 
 /** How many times faster a fresh result is than from the fastest of the others. */
-export function lead({ libraryFresh, loopFresh, onnx = Infinity, tfjs = Infinity }: Measurement): number {
-  return Math.min(loopFresh, onnx, tfjs) / libraryFresh;
+export function lead({ libraryFresh, loopFresh, peerLeads }: Measurement): number {
+  return Math.min(loopFresh / libraryFresh, ...Object.values(peerLeads));
 }
 
 export function geometricMean(ratios: number[]): number {
@@ -39,16 +39,22 @@ export function workloadTable(title: string): (workload: Workload, times: Measur
     'JS loop',
     'x floor',
     'target',
+    'fresh floor',
     'fresh',
-    'JS fresh',
+    'lead: JS',
     'ORT',
     'tfjs',
-    'lead',
   );
   return ({ floors }, times) => {
     const ratio = times.library / times.floor;
     const target = floors ? `${floors} ${verdict(ratio <= floors)}` : `JS ${verdict(times.library <= times.loop)}`;
-    const fresh = [times.libraryFresh, times.loopFresh, times.onnx, times.tfjs, lead(times)];
+    const fresh = [
+      times.floorFresh,
+      times.libraryFresh,
+      times.loopFresh / times.libraryFresh,
+      times.peerLeads.onnx,
+      times.peerLeads.tfjs,
+    ];
     row(times.name, ...[times.floor, times.library, times.loop, ratio].map(figure), target, ...fresh.map(figure));
   };
 }

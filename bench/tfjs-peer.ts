@@ -46,11 +46,12 @@ function run(tf: Tf, job: TfjsJob): Float32Array | Int32Array {
   return data;
 }
 
-export async function loadTfjsPeer(): Promise<Peer> {
+export const tfjsPeer: Peer = async ({ tfjs }) => {
+  if (!tfjs) return undefined;
   const require = createRequire(join(import.meta.dirname, 'peers/package.json'));
   const tf: Tf = require('@tensorflow/tfjs-core');
   require('@tensorflow/tfjs-backend-wasm');
   tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
   if (!(await tf.setBackend('wasm'))) throw new Error('the WASM backend of TensorFlow.js did not load');
-  return async ({ tfjs }) => tfjs && { run: () => run(tf, tfjs), dispose: () => {} };
-}
+  return { run: () => run(tf, tfjs), dispose: () => {} };
+};

@@ -1,26 +1,32 @@
-export type Contestants<Name extends string> = Partial<Record<Name, () => unknown>>;
-
 const WARM_UP_ROUNDS = 2;
+
+/** No result outlives this call. */
+export async function timePerCall(run: () => unknown, calls: number): Promise<number> {
+  const start = performance.now();
+  for (let call = 1; call < calls; call++) run();
+  const result = run();
+  if (result instanceof Promise) await result;
+  return (performance.now() - start) / calls;
+}
 
 /** The median milliseconds of each contestant. They take turns, so that a noisy machine treats them alike. */
 export async function race<Name extends string>(
-  contestants: Contestants<Name>,
+  contestants: Record<Name, () => unknown>,
   rounds: number,
   callsPerRound = 1,
+  beforeTurn?: (run: () => unknown) => Promise<void>,
 ): Promise<Record<Name, number>> {
   const entries = Object.entries(contestants) as [Name, () => unknown][];
   const times = entries.map((): number[] => []);
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     for (let turn = 0; turn < entries.length; turn++) {
-      // A contestant inherits the cache and the garbage of the one before it, so the order rotates and reverses.
+      // A contestant inherits the cache of the one before it, so the order rotates and reverses.
       const shifted = (turn + ((round + WARM_UP_ROUNDS) >> 1)) % entries.length;
       const index = round % 2 === 0 ? shifted : entries.length - 1 - shifted;
       const run = entries[index]![1];
-      const start = performance.now();
-      for (let call = 1; call < callsPerRound; call++) run();
-      const result = run();
-      if (result instanceof Promise) await result;
-      if (round >= 0) times[index]!.push((performance.now() - start) / callsPerRound);
+      await beforeTurn?.(run);
+      const time = await timePerCall(run, callsPerRound);
+      if (round >= 0) times[index]!.push(time);
     }
   }
   return Object.fromEntries(entries.map(([name], index) => [name, median(times[index]!)])) as Record<Name, number>;

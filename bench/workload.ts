@@ -23,7 +23,10 @@ export interface Job<Result extends TypedArray = TypedArray> {
   allocate(): Result;
   /** An operation without an `out` option ignores it. */
   library(out: Result | undefined): TypedArray;
-  /** The best plain JavaScript that we can write. `isZeroed` says that `out` is fresh. */
+  /**
+   * The best plain JavaScript that we can write. `isZeroed` says that `out` is fresh. It reads no constant of its module
+   * in an inner loop, since bundlers turn those into variables.
+   */
   loop(out: Result, isZeroed: boolean): void;
   /** The library makes a fresh result either way, so the others do too. */
   alwaysFresh?: boolean;

@@ -22,3 +22,7 @@ export const MORE_WORKLOADS: Workload[] = [
   RESHAPE,
   VARIABLE,
 ];
+
+export function workloadNamed(name: string): Workload {
+  return [...WORKLOADS, ...MORE_WORKLOADS].find((workload) => workload.name === name)!;
+}

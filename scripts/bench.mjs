@@ -12,5 +12,6 @@ if (args[0] === 'native') {
 } else {
   await buildPackage();
   installPackages(join(root, 'bench/peers'));
+  await bundleProgram('bench/in-process.ts');
   run(process.execPath, [await bundleProgram('bench/main.ts'), ...args]);
 }

@@ -43,19 +43,30 @@ function dequantizeNibbles(bytes: Uint8Array, values: Float32Array, scales: Floa
   }
 }
 
-/** A clamped array rounds ties to even and saturates; flipping the top bits then makes its bytes signed. */
-function quantizeInt8(values: Float32Array, scale: number, out: Int8Array): void {
-  const clamped = new Uint8ClampedArray(out.buffer);
-  for (let i = 0; i < values.length; i++) clamped[i] = Math.fround(values[i]! / scale) + 128;
-  const words = wordsOf(out);
-  for (let i = 0; i < words.length; i++) words[i]! ^= 0x80808080;
+function int8Code(value: number, scale: number): number {
+  // Adding 1.5 * 2^52 leaves no room for a fraction, so it rounds ties to even.
+  const rounded = Math.fround(value / scale) + 6755399441055744 - 6755399441055744;
+  if (rounded >= -128 && rounded <= 127) return rounded & 0xff;
+  return rounded > 0 ? 0x7f : 0x80;
 }
 
-const FLOAT16_WORDS = wordsOf(FLOAT16_VALUES);
+function quantizeInt8(values: Float32Array, givenScale: number, out: Int8Array): void {
+  const scale = Math.fround(givenScale);
+  const words = wordsOf(out);
+  for (let word = 0, i = 0; word < words.length; word++, i += 4) {
+    words[word] =
+      int8Code(values[i]!, scale) |
+      (int8Code(values[i + 1]!, scale) << 8) |
+      (int8Code(values[i + 2]!, scale) << 16) |
+      (int8Code(values[i + 3]!, scale) << 24);
+  }
+}
+
 function widenFloat16(pairs: Int32Array, out: Int32Array): void {
+  const table = wordsOf(FLOAT16_VALUES);
   for (let i = 0; i < pairs.length; i++) {
-    out[2 * i] = FLOAT16_WORDS[pairs[i]! & 0xffff]!;
-    out[2 * i + 1] = FLOAT16_WORDS[pairs[i]! >>> 16]!;
+    out[2 * i] = table[pairs[i]! & 0xffff]!;
+    out[2 * i + 1] = table[pairs[i]! >>> 16]!;
   }
 }
 
@@ -66,14 +77,14 @@ function widenBFloat16(pairs: Int32Array, out: Int32Array): void {
   }
 }
 
-const FLOAT8_WORDS = wordsOf(FLOAT8_VALUES);
 function widenFloat8(quads: Int32Array, out: Int32Array): void {
+  const table = wordsOf(FLOAT8_VALUES);
   for (let i = 0; i < quads.length; i++) {
     const quad = quads[i]!;
-    out[4 * i] = FLOAT8_WORDS[quad & 0xff]!;
-    out[4 * i + 1] = FLOAT8_WORDS[(quad >>> 8) & 0xff]!;
-    out[4 * i + 2] = FLOAT8_WORDS[(quad >>> 16) & 0xff]!;
-    out[4 * i + 3] = FLOAT8_WORDS[quad >>> 24]!;
+    out[4 * i] = table[quad & 0xff]!;
+    out[4 * i + 1] = table[(quad >>> 8) & 0xff]!;
+    out[4 * i + 2] = table[(quad >>> 16) & 0xff]!;
+    out[4 * i + 3] = table[quad >>> 24]!;
   }
 }
 

@@ -44,15 +44,17 @@ const FOUR_TRIPLES = wordsOf(spreadTable(3, 4));
 
 function unpackUint1(bytes: Uint8Array, out: Uint8Array): void {
   const to = new Float64Array(out.buffer);
-  for (let i = 0; i < bytes.length; i++) to[i] = EIGHT_BITS[bytes[i]!]!;
+  const table = EIGHT_BITS;
+  for (let i = 0; i < bytes.length; i++) to[i] = table[bytes[i]!]!;
 }
 
 function unpackUint3(bytes: Uint8Array, out: Uint8Array): void {
+  const table = FOUR_TRIPLES;
   const to = wordsOf(out);
   for (let i = 0, o = 0; i < bytes.length; i += 3, o += 2) {
     const middle = bytes[i + 1]!;
-    to[o] = FOUR_TRIPLES[(bytes[i]! << 4) | (middle >> 4)]!;
-    to[o + 1] = FOUR_TRIPLES[((middle & 15) << 8) | bytes[i + 2]!]!;
+    to[o] = table[(bytes[i]! << 4) | (middle >> 4)]!;
+    to[o + 1] = table[((middle & 15) << 8) | bytes[i + 2]!]!;
   }
 }
 

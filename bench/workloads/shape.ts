@@ -2,13 +2,12 @@ import { reshape, transpose } from 'tensorbits';
 import { randomBytes, randomFloats, wordsOf } from '../data.js';
 import { job, type Workload } from '../workload.js';
 
-const TILE = 32;
-
 function transposeWords(from: Int32Array, to: Int32Array, rows: number, columns: number): void {
-  for (let top = 0; top < rows; top += TILE) {
-    const bottom = Math.min(top + TILE, rows);
-    for (let left = 0; left < columns; left += TILE) {
-      for (let column = left, right = Math.min(left + TILE, columns); column < right; column++) {
+  const tile = 32;
+  for (let top = 0; top < rows; top += tile) {
+    const bottom = Math.min(top + tile, rows);
+    for (let left = 0; left < columns; left += tile) {
+      for (let column = left, right = Math.min(left + tile, columns); column < right; column++) {
         for (
           let at = top * columns + column, o = column * rows + top, end = column * rows + bottom;
           o < end;
