@@ -43,7 +43,7 @@ Status Buckets::open(const kernels::BlockPattern& pattern, int bandShift, int64_
   constexpr size_t kChunkBytes = 4000;
   pattern_ = pattern;
   bandShift_ = bandShift;
-  const size_t recordBytes = sizeof(uint32_t) + pattern.runBytes;
+  const size_t recordBytes = sizeof(BandOffset) + pattern.runBytes;
   const size_t chunkRecords = std::max<size_t>(1, kChunkBytes / recordBytes);
   recordsBytes_ = chunkRecords * recordBytes;
   const int64_t buckets = (totalRuns >> bandShift) + 1;
@@ -66,7 +66,7 @@ void Buckets::place(const Entries& entries) {
     const size_t runBytes = kSize == 0 ? pattern_.runBytes : kSize;
     const size_t entryBytes = runBytes * pattern_.runOffsets.size();
     const int shift = bandShift_;
-    const uint32_t withinBand = (1U << shift) - 1;
+    const int withinBand = (1 << shift) - 1;
     auto* const buckets = buckets_.as<Bucket>();
     for (size_t run = 0; run < pattern_.runOffsets.size(); ++run) {
       const int64_t base = firstBase + static_cast<int64_t>(pattern_.runOffsets[run]);
@@ -76,10 +76,10 @@ void Buckets::place(const Entries& entries) {
         Bucket& bucket = buckets[position >> shift];
         if (bucket.newest == bucket.chunk) [[unlikely]]
           addChunk(bucket);
-        uint8_t* const record = bucket.newest - sizeof(uint32_t) - runBytes;
+        uint8_t* const record = bucket.newest - sizeof(BandOffset) - runBytes;
         bucket.newest = record;
-        kernels::storeAt(record, 0, static_cast<uint32_t>(position) & withinBand);
-        kernels::copyItem<kSize>(record + sizeof(uint32_t), values, runBytes);
+        kernels::storeAt(record, 0, static_cast<BandOffset>(position & withinBand));
+        kernels::copyItem<kSize>(record + sizeof(BandOffset), values, runBytes);
       }
     }
   });
@@ -91,8 +91,8 @@ void Buckets::drainInto(Bands& bands) const {
     auto [chunk, record] = buckets_.as<Bucket>()[bands.begin() >> bandShift_];
     for (; chunk != nullptr; record = chunk = kernels::loadAt<uint8_t*>(record)) {
       uint8_t* const band = bands.open();
-      for (const uint8_t* const end = chunk + recordsBytes_; record != end; record += sizeof(uint32_t) + runBytes) {
-        kernels::copyItem<kSize>(band + kernels::loadAt<uint32_t>(record) * runBytes, record + sizeof(uint32_t),
+      for (const uint8_t* const end = chunk + recordsBytes_; record != end; record += sizeof(BandOffset) + runBytes) {
+        kernels::copyItem<kSize>(band + kernels::loadAt<BandOffset>(record) * runBytes, record + sizeof(BandOffset),
                                  runBytes);
       }
     }

@@ -48,6 +48,10 @@ void placeInOrder(Entries entries, const kernels::BlockPattern& pattern, Bands& 
 /// Sorts entries that come in any order by band. It needs memory for the entries, not for the dense tensor.
 class Buckets {
  public:
+  /// Short, since touching new pages for the records takes much of the time.
+  using BandOffset = uint16_t;
+  static constexpr int kMaxBandShift = 8 * sizeof(BandOffset);
+
   /// A band has 2^`bandShift` runs, and `storedRuns` runs will be placed in all.
   Status open(const kernels::BlockPattern& pattern, int bandShift, int64_t totalRuns, int64_t storedRuns);
   void place(const Entries& entries);

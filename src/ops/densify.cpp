@@ -56,7 +56,8 @@ class Densifier {
       return {};
     }
 
-    const auto bandShift = static_cast<int>(std::bit_width(static_cast<size_t>(windowRuns) * kBucketBandWindows)) - 1;
+    const auto fitting = static_cast<int>(std::bit_width(static_cast<size_t>(windowRuns) * kBucketBandWindows)) - 1;
+    const int bandShift = std::min(fitting, Buckets::kMaxBandShift);
     TB_TRY(buckets_.open(pattern_, bandShift, totalRuns, sparse_.values.count / runElements));
     walk(0, 0);
     for (Bands bands(writer_, sparse_.fill, totalRuns, runElements_, int64_t{1} << bandShift); !bands.finished();
