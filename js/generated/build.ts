@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '9996b1d7e355487bac98356c6f0dc95240147129c0ef307c5791ca375f953fa7';
-export const BUILD_ID = 161049373;
+export const SOURCE_HASH = '62e75ece1ff14ddb7e6cbe48614fd2672c7f9c42939cec8d0cb74f85543b4a49';
+export const BUILD_ID = 103708140;

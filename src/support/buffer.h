@@ -38,11 +38,11 @@ class Buffer {
   }
 
  private:
-  // A large TypedArray starts 16 bytes into a cache line, so windows do too: Zen 3 copies six times slower when the
-  // target lies just past the source within their pages. ASan is sharpest without slack.
-  static constexpr size_t kPhase = 16;
+  // Windows start on an odd cache line, away from the start of a page where large TypedArrays do: Zen 3 copies six
+  // times slower when the target lies just past the source within their pages. ASan is sharpest without slack.
+  static constexpr size_t kPhase = 64;
 #ifdef __EMSCRIPTEN__
-  static constexpr size_t kAlignment = 64;
+  static constexpr size_t kAlignment = 128;
 #else
   static constexpr size_t kAlignment = 1;
 #endif
