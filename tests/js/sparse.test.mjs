@@ -214,3 +214,17 @@ test('fromCoo refuses a position that is out of range or given twice', () => {
     refuses('FORMAT', () => fromCoo({ shape: [2, 2], indices, values: [1, 2] }));
   refuses('FORMAT', () => fromCoo({ shape: [2, 2], indices: [[0, 2]], values: [1] }));
 });
+
+test('a column-major matrix of many megabytes densifies, for each element size', () => {
+  const [rows, columns] = [2500, 2000];
+  const rowsOf = (column) => [column % 7, 700 + (column % 900), rows - 1 - (column % 5)];
+  const rowIndices = Array.from({ length: columns }, (_, column) => rowsOf(column)).flat();
+  const columnPointers = Array.from({ length: columns + 1 }, (_, column) => 3 * column);
+  for (const Type of [Uint8Array, Int16Array, Float32Array, Float64Array]) {
+    const values = Type.from(rowIndices, (_, i) => 1 + (i % 250));
+    const expected = new Type(rows * columns);
+    for (const [i, row] of rowIndices.entries()) expected[row * columns + Math.floor(i / 3)] = values[i];
+    const { data } = densify(fromCsc({ shape: [rows, columns], columnPointers, rowIndices, values }));
+    assert.ok(Buffer.from(data.buffer).equals(Buffer.from(expected.buffer)), Type.name);
+  }
+});
