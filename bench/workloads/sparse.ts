@@ -5,18 +5,20 @@ import { job, type Workload } from '../workload.js';
 // These loops refuse an index that is out of range or repeated, as the library does, but take only sorted ones.
 const BAD_INDEX = 'an index is out of range or out of order';
 
-function densifyRows(
+/** No process times it on more than one set of array types, so it stays monomorphic. `bandRows` is a power of two. */
+function densifyRows<Values extends Float32Array | Uint16Array>(
   segments: Int32Array,
-  indices: Int32Array,
-  values: Float32Array,
-  out: Float32Array,
+  indices: Int32Array | Uint8Array,
+  values: Values,
+  out: Values,
   isZeroed: boolean,
+  bandRows = 64,
 ): void {
   const rows = segments.length - 1;
   const columns = out.length / rows;
   for (let row = 0, base = 0; row < rows; row++, base += columns) {
     // Clearing a few rows just before they are used keeps them in the cache.
-    if (!isZeroed && row % 64 === 0) out.fill(0, base, base + 64 * columns);
+    if (!isZeroed && (row & (bandRows - 1)) === 0) out.fill(0, base, base + bandRows * columns);
     let previous = -1;
     for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) {
       const index = indices[k]!;
@@ -51,28 +53,6 @@ function densifyColumns(
       }
       next[column] = k;
     }
-  }
-}
-
-function densifyHalves(
-  segments: Int32Array,
-  indices: Uint8Array,
-  values: Uint16Array,
-  out: Uint16Array,
-  isZeroed: boolean,
-): void {
-  const rows = segments.length - 1;
-  const columns = out.length / rows;
-  for (let row = 0, base = 0; row < rows; row++, base += columns) {
-    if (!isZeroed && row % 256 === 0) out.fill(0, base, base + 256 * columns);
-    let previous = -1;
-    for (let k = segments[row]!, end = segments[row + 1]!; k < end; k++) {
-      const index = indices[k]!;
-      if (index <= previous) throw new RangeError(BAD_INDEX);
-      out[base + index] = values[k]!;
-      previous = index;
-    }
-    if (previous >= columns) throw new RangeError(BAD_INDEX);
   }
 }
 
@@ -226,7 +206,7 @@ export const OTHER_SPARSE: Workload[] = [
         inputs: [pattern.segments, indices, data],
         allocate: () => new Uint16Array(side * side),
         library: (out) => densify(sparse, { out }).data,
-        loop: (out, isZeroed) => densifyHalves(pattern.segments, indices, data, out, isZeroed),
+        loop: (out, isZeroed) => densifyRows(pattern.segments, indices, data, out, isZeroed, 256),
       });
     },
   },
