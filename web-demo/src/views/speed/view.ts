@@ -1,3 +1,4 @@
+import { geometricMean } from '../../../../bench/report.js';
 import { messageOf, plural } from '../../text/format.js';
 import { importLine } from '../../text/snippet.js';
 import { Activity } from '../../ui/activity.js';
@@ -27,7 +28,7 @@ function timingSnippet(side: number, isFresh: boolean): string[] {
 function verdict(rows: ChartRow[], isFresh: boolean): string {
   const ratios = rows.flatMap(({ measurement }) => (measurement && speedUp(timesOf(measurement, isFresh))) ?? []);
   if (ratios.length === 0) return 'Run it to see median times. Each result is first checked against the plain loop.';
-  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+  const mean = geometricMean(ratios);
   return `${mean.toFixed(1)}× the speed of plain JavaScript: the geometric mean of ${plural(ratios.length, 'workload')}.`;
 }
 
