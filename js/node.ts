@@ -2,10 +2,10 @@ import './index.js';
 import { fileURLToPath } from 'node:url';
 import { readOptions } from './core/options.js';
 import { reasonOf, refuse, refuseValue } from './core/refuse.js';
+import { planFile, type WritableFormat, type Writables, type WriteModelOptions } from './models/convert/write.js';
 import { openLocated, readSettings, SHARED_OPTIONS } from './models/formats/open.js';
-import { asyncCall, quote, within } from './models/sources/errors.js';
+import { asyncCall, quote, within } from './models/io/errors.js';
 import type { Model, OpenModelFileOptions } from './models/tensors/types.js';
-import { planFile, type WritableFormat, type Writables, type WriteModelOptions } from './models/writers/write.js';
 import { locateOnDisk } from './node/disk-folder.js';
 import { formatOfPath, replaceFile } from './node/replace-file.js';
 

@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-file(GLOB kernels CONFIGURE_DEPENDS */*_kernels.cpp convert/float_formats.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS */*_kernels.cpp elements/float_formats.cpp)
 file(GLOB planning CONFIGURE_DEPENDS */*.cpp)
 list(REMOVE_ITEM planning ${kernels})
 file(GLOB public_headers CONFIGURE_DEPENDS tensorbits/*.h)

@@ -2,7 +2,7 @@
 // fifth to its download. Each function takes the arguments of its namesake in the main module.
 #include "../frame.h"
 #include "core/bytes.h"
-#include "core/element_writer.h"
+#include "elements/element_writer.h"
 #include "packing/pack_with.h"
 
 namespace tensorbits::bindings {

@@ -1,5 +1,5 @@
-import { refusalOf } from '../models/formats/listing.js';
-import { unlessAborted } from '../models/sources/abort.js';
+import { unlessAborted } from '../models/io/abort.js';
+import { refusalOf } from '../models/tensors/listing.js';
 import { Pieces } from '../models/tensors/pieces.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model } from '../models/tensors/types.js';

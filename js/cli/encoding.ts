@@ -1,10 +1,10 @@
 // Makes the items of the tensors that take a new type. Their bytes come from the pool as the writer asks for them.
 import { type Tensor, TensorError } from '../api.js';
+import { bytesIn, type Item, type Part } from '../models/formats/item.js';
 import { Pieces } from '../models/tensors/pieces.js';
 import type { Rows } from '../models/tensors/rows.js';
 import { bitsOf, bytesFor, countOf } from '../models/tensors/stored-array.js';
 import { mapArrays, type Structure } from '../models/tensors/structure.js';
-import { bytesIn, type Item, type Part } from '../models/writers/item.js';
 import type { Weight } from './models.js';
 import type { Pool } from './pool.js';
 import type { Progress } from './progress.js';

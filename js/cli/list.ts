@@ -1,5 +1,5 @@
-import { type Listing, partsOf } from '../models/formats/listing.js';
-import type { Region } from '../models/sources/region.js';
+import type { Region } from '../models/io/region.js';
+import { type Listing, partsOf } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism, constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { reasonOf } from '../core/refuse.js';
-import { unlessAborted } from '../models/sources/abort.js';
+import { unlessAborted } from '../models/io/abort.js';
 import { type Command, readCount } from './command.js';
 import { compare } from './compare.js';
 import { convert } from './convert.js';

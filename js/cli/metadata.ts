@@ -1,6 +1,6 @@
-import { rememberTypes, storedTypesOf } from '../models/formats/gguf/stored-types.js';
+import type { WritableFormat } from '../models/convert/write.js';
+import { rememberTypes, storedTypesOf } from '../models/tensors/metadata-types.js';
 import type { Model } from '../models/tensors/types.js';
-import type { WritableFormat } from '../models/writers/write.js';
 import type { Target } from './target.js';
 
 /** llama.cpp's numbers for the type that most of a file has. */

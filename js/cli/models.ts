@@ -1,11 +1,11 @@
 // Opens the models that are named on the command line, and sees their tensors as a plain model would have them.
 import { fileURLToPath } from 'node:url';
-import { isPlain, type Listing, partsAmong, refusalOf } from '../models/formats/listing.js';
+import { leavesFolder } from '../models/formats/numpy/writer.js';
 import { openLocated, openModel, readSettings } from '../models/formats/open.js';
-import { isFileRefusal, quote, refuseFile, within } from '../models/sources/errors.js';
+import { isFileRefusal, quote, refuseFile, within } from '../models/io/errors.js';
+import { isPlain, type Listing, partsAmong, refusalOf } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';
-import { leavesFolder } from '../models/writers/numpy.js';
 import { locateOnDisk } from '../node/disk-folder.js';
 
 /** All that a worker needs to open the same model. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { cast } from '../api.js';
-import type { Listing } from '../models/formats/listing.js';
+import type { Listing } from '../models/tensors/listing.js';
 import { Pieces } from '../models/tensors/pieces.js';
 import type { Rows } from '../models/tensors/rows.js';
 import { hasWideValues } from './models.js';

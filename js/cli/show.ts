@@ -1,6 +1,6 @@
 import { flatten, slice, toArray } from '../api.js';
-import { type Listing, refusalOf } from '../models/formats/listing.js';
-import { quote } from '../models/sources/errors.js';
+import { quote } from '../models/io/errors.js';
+import { type Listing, refusalOf } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';

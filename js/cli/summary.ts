@@ -1,6 +1,7 @@
 // What `convert` says when it is done.
-import { describeItem, type Item } from '../models/writers/item.js';
-import type { WritableFormat } from '../models/writers/write.js';
+
+import type { WritableFormat } from '../models/convert/write.js';
+import { describeItem, type Item } from '../models/formats/item.js';
 import type { Outcome } from './command.js';
 import { hasWideValues, type Weight } from './models.js';
 import type { Target } from './target.js';

@@ -1,6 +1,6 @@
 // The pieces of work that threads share. Each thread opens the models for itself, so only results cross.
 import type { Tensor } from '../api.js';
-import type { Listing } from '../models/formats/listing.js';
+import type { Listing } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import type { Rows } from '../models/tensors/rows.js';
 import type { Structure } from '../models/tensors/structure.js';

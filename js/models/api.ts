@@ -1,10 +1,18 @@
 // What `tensorbits/models` and `tensorbits/models/core` both export.
-export type { ModelFormat } from './formats/detect.js';
+
+export {
+  type Writable,
+  type WritableFormat,
+  type Writables,
+  type WriteModelOptions,
+  writeModel,
+} from './convert/write.js';
 export { openModel } from './formats/open.js';
-export type { Progress } from './sources/progress.js';
+export type { Progress } from './io/progress.js';
 export type {
   ExternalData,
   Model,
+  ModelFormat,
   ModelSource,
   ModelTensor,
   OpenModelOptions,
@@ -14,10 +22,3 @@ export type {
   ReadSparseOptions,
   Source,
 } from './tensors/types.js';
-export {
-  type Writable,
-  type WritableFormat,
-  type Writables,
-  type WriteModelOptions,
-  writeModel,
-} from './writers/write.js';

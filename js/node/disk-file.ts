@@ -1,11 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { refuseRead } from '../models/sources/devices.js';
-import { Lanes } from '../models/sources/lanes.js';
-import type { Device } from '../models/sources/plan.js';
-import type { Meter } from '../models/sources/progress.js';
-import { deviceRegion, type Region } from '../models/sources/region.js';
+import { refuseRead } from '../models/io/devices.js';
+import { Lanes } from '../models/io/lanes.js';
+import type { Device } from '../models/io/plan.js';
+import type { Meter } from '../models/io/progress.js';
+import { deviceRegion, type Region } from '../models/io/region.js';
 
 /** For all files together, so it bounds the open descriptors too. */
 const lanes = new Lanes(16);

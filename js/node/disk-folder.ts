@@ -4,11 +4,11 @@ import { TensorError } from '../core/errors.js';
 import { reasonOf, refuse } from '../core/refuse.js';
 import { chooseModel } from '../models/formats/choose.js';
 import type { Settings } from '../models/formats/open.js';
-import { quote, refuseFile } from '../models/sources/errors.js';
-import { type Folder, refuseOutside } from '../models/sources/folder.js';
-import type { Job } from '../models/sources/job.js';
-import type { Origin } from '../models/sources/place.js';
-import type { Region } from '../models/sources/region.js';
+import { quote, refuseFile } from '../models/io/errors.js';
+import { type Folder, refuseOutside } from '../models/io/folder.js';
+import type { Job } from '../models/io/job.js';
+import type { Origin } from '../models/io/place.js';
+import type { Region } from '../models/io/region.js';
 import { openOnDisk } from './disk-file.js';
 
 const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'ENOENT';

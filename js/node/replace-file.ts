@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { type FileHandle, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, extname, isAbsolute, join, sep } from 'node:path';
 import { reasonOf, refuse } from '../core/refuse.js';
-import { unlessAborted } from '../models/sources/abort.js';
-import { quote } from '../models/sources/errors.js';
-import { WRITERS, type WritableFormat } from '../models/writers/write.js';
+import { WRITERS, type WritableFormat } from '../models/convert/write.js';
+import { unlessAborted } from '../models/io/abort.js';
+import { quote } from '../models/io/errors.js';
 
 const refuseWrite = (error: unknown): never => refuse('IO', `it cannot be written: ${reasonOf(error)}`, error);
 

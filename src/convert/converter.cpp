@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "convert/decode_kernels.h"
-#include "convert/encode_kernels.h"
 #include "core/bytes.h"
-#include "core/element_reader.h"
-#include "core/element_writer.h"
+#include "elements/decode_kernels.h"
+#include "elements/element_reader.h"
+#include "elements/element_writer.h"
+#include "elements/encode_kernels.h"
 #include "tensorbits/memory.h"
 
 namespace tensorbits {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/buffer.h"
-#include "core/operand.h"
-#include "packing/integer_converter.h"
+#include "elements/integer_converter.h"
+#include "elements/operand.h"
 
 namespace tensorbits {
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "convert/decode_kernels.h"
 #include "core/bytes.h"
-#include "core/element_reader.h"
-#include "core/element_writer.h"
 #include "core/read_status.h"
+#include "elements/decode_kernels.h"
+#include "elements/element_reader.h"
+#include "elements/element_writer.h"
 #include "ggml/format_kernels.h"
 
 namespace tensorbits {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "convert/encode_kernels.h"
+#include "elements/encode_kernels.h"
 #include "ggml/lanes.h"
 #include "ggml/runs.h"
 

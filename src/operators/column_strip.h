@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operand.h"
+#include "elements/operand.h"
 
 // Some columns of a matrix, as a matrix of their own. Offsets count bytes of the strip.
 namespace tensorbits {

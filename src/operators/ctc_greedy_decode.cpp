@@ -2,10 +2,10 @@
 #include <tuple>
 
 #include "core/bytes.h"
-#include "core/element_writer.h"
 #include "core/integer_kernels.h"
 #include "core/read_status.h"
-#include "core/window.h"
+#include "elements/element_writer.h"
+#include "elements/window.h"
 #include "operators/ctc_kernels.h"
 #include "tensorbits/operators.h"
 

@@ -1,9 +1,9 @@
 #include <utility>
 
 #include "core/copy_kernels.h"
-#include "core/element_writer.h"
 #include "core/read_status.h"
-#include "core/window.h"
+#include "elements/element_writer.h"
+#include "elements/window.h"
 #include "operators/column_strip.h"
 #include "operators/gather_kernels.h"
 #include "shape/codes_output.h"

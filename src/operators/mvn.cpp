@@ -1,11 +1,11 @@
 #include <cmath>
 #include <limits>
 
-#include "convert/encode_kernels.h"
-#include "core/element_writer.h"
 #include "core/integer_kernels.h"
 #include "core/read_status.h"
-#include "core/window.h"
+#include "elements/element_writer.h"
+#include "elements/encode_kernels.h"
+#include "elements/window.h"
 #include "operators/stack_cursor.h"
 #include "tensorbits/operators.h"
 

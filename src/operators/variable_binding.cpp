@@ -1,6 +1,6 @@
 #include "convert/converter.h"
-#include "core/element_writer.h"
 #include "core/read_status.h"
+#include "elements/element_writer.h"
 #include "shape/quantized_operand.h"
 #include "tensorbits/variables.h"
 

@@ -1,4 +1,4 @@
-#include "convert/decode_kernels.h"
+#include "elements/decode_kernels.h"
 #include "packing/pack_with.h"
 
 namespace tensorbits {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/element_writer.h"
 #include "core/read_status.h"
-#include "packing/bit_stream.h"
+#include "elements/bit_stream.h"
+#include "elements/element_writer.h"
 #include "packing/threshold.h"
 
 namespace tensorbits {

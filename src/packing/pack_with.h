@@ -1,6 +1,6 @@
 #pragma once
 
-#include "packing/integer_converter.h"
+#include "elements/integer_converter.h"
 
 namespace tensorbits {
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "convert/encode_kernels.h"
-#include "convert/float_formats.h"
 #include "core/bytes.h"
 #include "core/integer_kernels.h"
+#include "elements/encode_kernels.h"
+#include "elements/float_formats.h"
 
 namespace tensorbits {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/element_writer.h"
-#include "packing/integer_converter.h"
+#include "elements/element_writer.h"
+#include "elements/integer_converter.h"
 
 namespace tensorbits {
 

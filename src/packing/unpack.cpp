@@ -1,5 +1,5 @@
-#include "core/element_writer.h"
 #include "core/read_status.h"
+#include "elements/element_writer.h"
 #include "tensorbits/packing.h"
 
 namespace tensorbits {

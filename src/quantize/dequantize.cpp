@@ -1,6 +1,6 @@
-#include "convert/encode_kernels.h"
-#include "core/element_writer.h"
 #include "core/read_status.h"
+#include "elements/element_writer.h"
+#include "elements/encode_kernels.h"
 #include "quantize/dequantizer.h"
 #include "quantize/group_index.h"
 #include "tensorbits/quantized.h"

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "convert/decode_kernels.h"
-#include "convert/encode_kernels.h"
 #include "core/bytes.h"
+#include "elements/decode_kernels.h"
+#include "elements/encode_kernels.h"
 #include "quantize/quantization_groups.h"
 #include "quantize/range_kernels.h"
 

@@ -1,6 +1,6 @@
 #include "quantize/group_index.h"
 
-#include "core/window.h"
+#include "elements/window.h"
 
 namespace tensorbits {
 namespace {

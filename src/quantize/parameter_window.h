@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/window.h"
+#include "elements/window.h"
 #include "quantize/spreader.h"
 
 namespace tensorbits {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operand.h"
+#include "elements/operand.h"
 #include "tensorbits/numbers.h"
 
 // What quantize and dequantize share.

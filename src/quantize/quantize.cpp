@@ -1,5 +1,5 @@
-#include "convert/float_formats.h"
 #include "core/read_status.h"
+#include "elements/float_formats.h"
 #include "quantize/derived_parameters.h"
 #include "quantize/given_parameters.h"
 #include "quantize/quantization_groups.h"

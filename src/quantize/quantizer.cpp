@@ -1,9 +1,9 @@
 #include "quantize/quantizer.h"
 
-#include "convert/decode_kernels.h"
-#include "convert/encode_kernels.h"
 #include "core/bytes.h"
 #include "core/integer_kernels.h"
+#include "elements/decode_kernels.h"
+#include "elements/encode_kernels.h"
 #include "quantize/wide_kernels.h"
 
 namespace tensorbits {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "convert/converter.h"
-#include "core/element_writer.h"
-#include "core/window.h"
+#include "elements/element_writer.h"
+#include "elements/window.h"
 #include "quantize/spreader.h"
 
 namespace tensorbits {

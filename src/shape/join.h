@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/element_reader.h"
-#include "core/element_writer.h"
+#include "elements/element_reader.h"
+#include "elements/element_writer.h"
 
 namespace tensorbits {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/element_reader.h"
+#include "elements/element_reader.h"
 
 namespace tensorbits {
 namespace {

@@ -1,6 +1,6 @@
 #include "shape/permute.h"
 
-#include "core/element_reader.h"
+#include "elements/element_reader.h"
 #include "shape/box.h"
 #include "shape/transpose_kernels.h"
 

@@ -1,6 +1,6 @@
 #include "shape/quantized_operand.h"
 
-#include "core/element_writer.h"
+#include "elements/element_writer.h"
 
 namespace tensorbits {
 

@@ -1,9 +1,9 @@
 #include "shape/reframe.h"
 
 #include "core/bytes.h"
-#include "core/element_reader.h"
-#include "core/element_writer.h"
 #include "core/integer_kernels.h"
+#include "elements/element_reader.h"
+#include "elements/element_writer.h"
 #include "shape/box.h"
 #include "shape/runs.h"
 

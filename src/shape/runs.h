@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operand.h"
+#include "elements/operand.h"
 
 // What decides how runs of elements are copied.
 namespace tensorbits {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/element_reader.h"
+#include "elements/element_reader.h"
 
 namespace tensorbits {
 

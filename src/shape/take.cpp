@@ -1,5 +1,5 @@
 #include "core/read_status.h"
-#include "core/window.h"
+#include "elements/window.h"
 #include "shape/codes_output.h"
 #include "shape/result_parameters.h"
 #include "shape/take_entries.h"

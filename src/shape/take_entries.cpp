@@ -1,8 +1,8 @@
 #include "shape/take_entries.h"
 
 #include "core/copy_kernels.h"
-#include "core/element_writer.h"
-#include "core/window.h"
+#include "elements/element_writer.h"
+#include "elements/window.h"
 #include "shape/runs.h"
 #include "shape/slab_reader.h"
 

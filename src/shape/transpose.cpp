@@ -1,5 +1,5 @@
-#include "core/element_writer.h"
 #include "core/read_status.h"
+#include "elements/element_writer.h"
 #include "shape/codes_output.h"
 #include "shape/permute.h"
 #include "shape/result_parameters.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/window.h"
+#include "elements/window.h"
 #include "shape/quantized_operand.h"
 
 namespace tensorbits {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/element_writer.h"
+#include "elements/element_writer.h"
 #include "sparse/scatter_kernels.h"
 
 // Two ways to turn sparse entries into a dense result that is written in order. Both count positions in runs: the

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/window.h"
+#include "elements/window.h"
 #include "sparse/sparse_layout.h"
 
 namespace tensorbits {

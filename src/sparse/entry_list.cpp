@@ -1,6 +1,6 @@
 #include "sparse/entry_list.h"
 
-#include "core/window.h"
+#include "elements/window.h"
 
 namespace tensorbits {
 

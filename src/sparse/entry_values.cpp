@@ -2,8 +2,8 @@
 
 #include "convert/converter.h"
 #include "core/bytes.h"
-#include "core/element_writer.h"
-#include "core/window.h"
+#include "elements/element_writer.h"
+#include "elements/window.h"
 
 namespace tensorbits {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/element_writer.h"
+#include "elements/element_writer.h"
 #include "sparse/entry_list.h"
 #include "sparse/level_walk.h"
 

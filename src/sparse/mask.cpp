@@ -1,7 +1,7 @@
 #include "sparse/mask.h"
 
-#include "core/element_reader.h"
-#include "core/element_writer.h"
+#include "elements/element_reader.h"
+#include "elements/element_writer.h"
 #include "sparse/mask_kernels.h"
 #include "sparse/sparse_layout.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/buffer.h"
-#include "core/operand.h"
+#include "elements/operand.h"
 #include "tensorbits/sparse.h"
 
 namespace tensorbits {

@@ -1,7 +1,7 @@
 #include "sparse/sparse_layout.h"
 
 #include "convert/converter.h"
-#include "core/window.h"
+#include "elements/window.h"
 
 namespace tensorbits {
 

@@ -1,7 +1,7 @@
 #include "convert/converter.h"
 #include "core/copy_kernels.h"
-#include "core/element_writer.h"
 #include "core/read_status.h"
+#include "elements/element_writer.h"
 #include "shape/permute.h"
 #include "sparse/mask.h"
 #include "sparse/mask_kernels.h"

@@ -1,9 +1,9 @@
 // Finds the one model among the files of a folder or a list.
 import { refuse } from '../../core/refuse.js';
-import { isFileRefusal, quote } from '../sources/errors.js';
-import type { Folder } from '../sources/folder.js';
-import type { Job } from '../sources/job.js';
-import { readJsonFile } from '../sources/json.js';
+import { isFileRefusal, quote } from '../io/errors.js';
+import type { Folder } from '../io/folder.js';
+import type { Job } from '../io/job.js';
+import { readJsonFile } from '../io/json.js';
 import { isIndexName, readPartName } from './parts.js';
 import { readWeightMap } from './safetensors/shards.js';
 

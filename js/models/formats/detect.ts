@@ -1,8 +1,7 @@
-import { refuseFile } from '../sources/errors.js';
-import type { Header } from '../sources/header.js';
+import { refuseFile } from '../io/errors.js';
+import type { Header } from '../io/header.js';
+import type { ModelFormat } from '../tensors/types.js';
 import { NPY_MARK } from './numpy/npy-header.js';
-
-export type ModelFormat = 'tflite' | 'onnx' | 'safetensors' | 'gguf' | 'openvino' | 'npy' | 'npz';
 
 const SNIFFED_BYTES = 64;
 

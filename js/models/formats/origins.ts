@@ -1,14 +1,14 @@
 // Reads the `source` of `openModel`.
 import { isRecord } from '../../core/options.js';
 import { reasonOf, refuse, refuseValue } from '../../core/refuse.js';
-import { quote } from '../sources/errors.js';
-import { listedFolder, remoteFolder, stepsOf } from '../sources/folder.js';
-import type { Client } from '../sources/http.js';
-import { Lanes } from '../sources/lanes.js';
-import type { Origin } from '../sources/place.js';
-import type { Meter } from '../sources/progress.js';
-import { type Job, type Region, regionOf } from '../sources/region.js';
-import { openRemote } from '../sources/remote-file.js';
+import { quote } from '../io/errors.js';
+import { listedFolder, remoteFolder, stepsOf } from '../io/folder.js';
+import type { Client } from '../io/http.js';
+import { Lanes } from '../io/lanes.js';
+import type { Origin } from '../io/place.js';
+import type { Meter } from '../io/progress.js';
+import { type Job, type Region, regionOf } from '../io/region.js';
+import { openRemote } from '../io/remote-file.js';
 import { chooseModel } from './choose.js';
 
 const REQUESTS_AT_ONCE = 32;

@@ -1,10 +1,10 @@
 // The names that tools give to the files of one model.
-import { isFileRefusal, quote, refuseFile, within } from '../sources/errors.js';
-import { Header } from '../sources/header.js';
-import { mapConcurrently } from '../sources/lanes.js';
-import type { Place } from '../sources/place.js';
-import type { Job } from '../sources/region.js';
-import { checkLimit, MAX_PARTS } from './limits.js';
+import { isFileRefusal, quote, refuseFile, within } from '../io/errors.js';
+import { Header } from '../io/header.js';
+import { mapConcurrently } from '../io/lanes.js';
+import { checkLimit, MAX_PARTS } from '../io/limits.js';
+import type { Place } from '../io/place.js';
+import type { Job } from '../io/region.js';
 
 const PARTS_AT_ONCE = 12;
 

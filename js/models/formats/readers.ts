@@ -1,8 +1,8 @@
-import type { Header } from '../sources/header.js';
-import type { Place } from '../sources/place.js';
-import type { ModelFormat } from './detect.js';
+import type { Header } from '../io/header.js';
+import type { Place } from '../io/place.js';
+import type { Contents } from '../tensors/listing.js';
+import type { ModelFormat } from '../tensors/types.js';
 import { readGguf } from './gguf/reader.js';
-import type { Contents } from './listing.js';
 import { readNpy, readNpz } from './numpy/reader.js';
 import { readOnnx } from './onnx/reader.js';
 import { readOpenVino } from './openvino/reader.js';

@@ -1,9 +1,9 @@
 // A tensor that no scheme decodes.
 
-import { denseStorage, type Listing, orRefusal } from '../formats/listing.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { refuseFile } from '../sources/errors.js';
+import { refuseFile } from '../io/errors.js';
+import { denseStorage, type Listing, orRefusal } from '../tensors/listing.js';
 import type { Scaling } from '../tensors/scaling.js';
+import type { Entry } from './entries.js';
 import { arrayOf, isWideFloat } from './parts.js';
 import { scalingOf } from './scaled.js';
 

@@ -1,8 +1,8 @@
 // AWQ has GPTQ's names, without `g_idx`, in two layouts of its own.
 
 import { slice, type Tensor, transpose, unpack } from '../../api.js';
-import { quote, refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
+import { quote, refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
 import { gptq } from './gptq.js';

@@ -1,9 +1,9 @@
 // bitsandbytes keeps all that a weight needs among its tensors.
 
 import { dequantize, slice, type Tensor } from '../../api.js';
-import { checkShape } from '../formats/limits.js';
-import { quote, refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
+import { quote, refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import { checkShape } from '../io/limits.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
 import { checkBlockSize, type FlatBlocks, readingFlatBlocks } from './flat-blocks.js';

@@ -1,7 +1,7 @@
 // ComfyUI describes a layer in JSON, and under the usual names may keep rotated weights or swizzled scales.
 
-import type { Checkpoint, Entry } from '../formats/safetensors/entries.js';
-import { quote } from '../sources/errors.js';
+import { quote } from '../io/errors.js';
+import type { Checkpoint, Entry } from './entries.js';
 import { parseObject, readObject } from './parts.js';
 import { fieldsOf, type Settings, textOf } from './settings.js';
 

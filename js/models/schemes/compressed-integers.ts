@@ -1,11 +1,11 @@
 // The pack-quantized format of compressed-tensors. A field is a signed code plus 2^(bits - 1), and so is a zero point.
 
 import { cast, dequantize, slice, type Tensor, tensor, transpose, unpack } from '../../api.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
+import { refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 import { type Grouping, groupingBy, groupSizeOf } from './groups.js';
 import { expectPart, packedRows, readShape, refusePart, widthOf, withWidth, wordsFor } from './parts.js';
 import { readingBy, type Scheme } from './scheme.js';

@@ -1,9 +1,9 @@
 // The bitmask formats of compressed-tensors: the kept values fill the set bits of a mask, row by row.
 
 import { cast, fromBitmask, type IntArray } from '../../api.js';
-import type { SparseStorage } from '../formats/listing.js';
-import { quote, refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
+import { quote, refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import type { SparseStorage } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
 import { arrayOf, expectPart, isWideFloat, readShape, refusePart } from './parts.js';

@@ -1,9 +1,9 @@
 // The 4-bit layout of bitsandbytes: the high nibble comes first, and blocks run on over the ends of rows.
 
 import { slice, type Tensor, take } from '../../api.js';
-import { refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
-import type { Region } from '../sources/region.js';
+import { refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import type { Region } from '../io/region.js';
 import type { Rows } from '../tensors/rows.js';
 import { elementsOfRows, shapeOfRows } from '../tensors/stored-array.js';
 import { isSize, withWidth } from './parts.js';

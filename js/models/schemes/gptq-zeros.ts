@@ -1,12 +1,12 @@
 // Version 2 of GPTQ stores zero points as they are. Version 1 stores them one too low, and its writers differ on 0.
 
 import { dequantize, type PackedDType, pack, slice, type Tensor, transpose, unpack } from '../../api.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
-import { once } from '../sources/once.js';
+import { refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import { once } from '../io/once.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 import { arrayOf, packedRows, wordsFor } from './parts.js';
 import { fieldsOf, refuseWithoutConfig, type Settings, textOf } from './settings.js';
 import { readColumns } from './transposed.js';

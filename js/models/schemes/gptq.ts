@@ -1,7 +1,7 @@
 // Each column of `qweight` is a bit stream of the inputs' codes, and each row of `qzeros` one of the outputs' zero points.
 
 import { type Tensor, transpose } from '../../api.js';
-import { quote, refuseFile } from '../sources/errors.js';
+import { quote, refuseFile } from '../io/errors.js';
 import { zeroPointReader } from './gptq-zeros.js';
 import { groupingBy, groupSizeOf, isPowerOfTwo } from './groups.js';
 import { expectPart, isSize, matrixShapeOf, packedRows, refusePart, widthOf, wordsFor } from './parts.js';

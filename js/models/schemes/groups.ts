@@ -1,11 +1,11 @@
 // A file has the grid of scales but not the size of a block, and last blocks may be short.
 
 import { cast } from '../../api.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
-import { once } from '../sources/once.js';
+import { refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import { once } from '../io/once.js';
 import { readRows } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 import { expectPart, isSize } from './parts.js';
 import { refuseWithoutConfig } from './settings.js';
 

@@ -1,7 +1,6 @@
 import { TensorError } from '../../api.js';
-import { type Listing, orRefusal, undecoded } from '../formats/listing.js';
-import type { Checkpoint, Entry } from '../formats/safetensors/entries.js';
-import { refuseFile, within } from '../sources/errors.js';
+import { refuseFile, within } from '../io/errors.js';
+import { type Listing, orRefusal, undecoded } from '../tensors/listing.js';
 import { listAsStored } from './as-stored.js';
 import { awqGemm, awqGemv } from './awq.js';
 import { bitsandbytesFp4, bitsandbytesInt8, bitsandbytesNf4 } from './bitsandbytes.js';
@@ -9,6 +8,7 @@ import { comfySigns } from './comfy.js';
 import { compressedFp4, compressedMxfp8 } from './compressed-floats.js';
 import { compressedIntegers } from './compressed-integers.js';
 import { compressedSparse } from './compressed-sparse.js';
+import type { Checkpoint, Entry } from './entries.js';
 import { gptOss, gptOssOriginal } from './gpt-oss.js';
 import { gptq } from './gptq.js';
 import { mistral } from './mistral.js';

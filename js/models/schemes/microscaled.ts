@@ -1,11 +1,11 @@
 // Small floats in short blocks along a row, with a scale of one byte for each: MXFP4, MXFP8 and NVFP4.
 
 import { cast, type DType, dequantize, type Tensor } from '../../api.js';
-import { denseStorage } from '../formats/listing.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import type { Job } from '../sources/job.js';
+import type { Job } from '../io/job.js';
+import { denseStorage } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 import { arrayOf, refusePart, viewOf, widthOf, withWidth } from './parts.js';
 import { readingBy, type Weight } from './scheme.js';
 

@@ -1,8 +1,8 @@
 // Each row of an MLX weight is a bit stream in 32-bit words.
 
 import type { DType } from '../../api.js';
-import { denseStorage } from '../formats/listing.js';
-import { quote, refuseFile } from '../sources/errors.js';
+import { quote, refuseFile } from '../io/errors.js';
+import { denseStorage } from '../tensors/listing.js';
 import { isMicroscaled, MXFP4, MXFP8, microscaledWeight, NVFP4 } from './microscaled.js';
 import { expectPart, isSize, isWideFloat, refusePart, viewOf, widthOf, withWidth } from './parts.js';
 import type { Parts, Scheme, Weight } from './scheme.js';

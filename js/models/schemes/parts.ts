@@ -2,11 +2,11 @@
 
 import { cast, type DType, type Tensor } from '../../api.js';
 import { isRecord } from '../../core/options.js';
-import { MAX_RANK } from '../formats/limits.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { blamingFile, quote, refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
+import { blamingFile, quote, refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import { MAX_RANK } from '../io/limits.js';
 import { countOf, readRows, type StoredArray, storedArray, supported } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 
 const MAX_JSON_BYTES = 2 ** 16;
 

@@ -1,10 +1,10 @@
 // Codes of int8 or float8 in the weight's own shape, beside one scale, one for each channel, or a grid of them.
 
-import { denseStorage, orRefusal } from '../formats/listing.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { quote, refuseFile } from '../sources/errors.js';
+import { quote, refuseFile } from '../io/errors.js';
+import { denseStorage, orRefusal } from '../tensors/listing.js';
 import { fitScaling, type Scaling } from '../tensors/scaling.js';
 import { countOf } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 import { fittingBlock, inferBlock } from './groups.js';
 import { arrayOf, widthOf } from './parts.js';
 import type { Context, Parts, Scheme, Weight } from './scheme.js';

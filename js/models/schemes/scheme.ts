@@ -1,10 +1,10 @@
 // The format knows nothing of quantization, so a scheme is told by the names that its tool gives to tensors.
 
 import { dequantize, type Quantized, type Tensor, type TensorLike } from '../../api.js';
-import type { Listing } from '../formats/listing.js';
-import type { Checkpoint, Entry } from '../formats/safetensors/entries.js';
-import type { Job } from '../sources/job.js';
+import type { Job } from '../io/job.js';
+import type { Listing } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
+import type { Checkpoint, Entry } from './entries.js';
 import type { Settings } from './settings.js';
 
 /** The tensors of one weight, by the roles that its scheme gives them. */

@@ -1,8 +1,8 @@
 // What a checkpoint's config says of its quantization.
 
 import { isRecord } from '../../core/options.js';
-import type { Checkpoint } from '../formats/safetensors/entries.js';
-import { quote, refuseFile } from '../sources/errors.js';
+import { quote, refuseFile } from '../io/errors.js';
+import type { Checkpoint } from './entries.js';
 
 export type Settings = Readonly<Record<string, unknown>>;
 

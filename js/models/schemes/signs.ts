@@ -1,6 +1,6 @@
 // No list of schemes is complete, so what looks like codes is refused on any sign of a scheme that was not decoded.
 
-import { quote } from '../sources/errors.js';
+import { quote } from '../io/errors.js';
 
 /** What a sign is told from, in any format that has only names to go by. */
 interface Named {

@@ -1,10 +1,10 @@
 // GPTQ and AWQ store [inputs, outputs], so the rows of a weight are columns in the file.
 
 import { slice, type Tensor, transpose } from '../../api.js';
-import type { Entry } from '../formats/safetensors/entries.js';
-import { type Job, startJob } from '../sources/job.js';
+import { type Job, startJob } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
+import type { Entry } from './entries.js';
 import type { Grouping } from './groups.js';
 import { arrayOf, matrixShapeOf } from './parts.js';
 import { type Codes, readingBy, toFloats, type Weight } from './scheme.js';

@@ -1,8 +1,8 @@
 // Reads a tensor's stored codes, dense and with their scales.
 import { concat, type Quantized, type Tensor, take } from '../../api.js';
-import { type Decoder, isPlain, type Layout, type Listing } from '../formats/listing.js';
-import type { Job } from '../sources/job.js';
-import { mapConcurrently } from '../sources/lanes.js';
+import type { Job } from '../io/job.js';
+import { mapConcurrently } from '../io/lanes.js';
+import { type Decoder, isPlain, type Layout, type Listing } from './listing.js';
 import { allRows, piecesOf, type Rows, type Selection } from './rows.js';
 import { readQuantization } from './scaling.js';
 import { sparseReader } from './sparse-rows.js';

@@ -1,12 +1,12 @@
 // Reads a tensor's real numbers in pieces, so that the stored values are never all in memory beside the result.
 import { cast, densify, dequantize, TensorError } from '../../api.js';
-import { checkExpansion } from '../formats/limits.js';
-import { byteLengthOf, type Decoder, type Layout, type Listing, layoutOf } from '../formats/listing.js';
-import { unlessAborted } from '../sources/abort.js';
-import { allocate } from '../sources/errors.js';
-import { type Job, withScratch } from '../sources/job.js';
-import { mapConcurrently } from '../sources/lanes.js';
+import { unlessAborted } from '../io/abort.js';
+import { allocate } from '../io/errors.js';
+import { type Job, withScratch } from '../io/job.js';
+import { mapConcurrently } from '../io/lanes.js';
+import { checkExpansion } from '../io/limits.js';
 import { type Codes, codesReader, MOST_PIECES_AT_ONCE } from './codes.js';
+import { byteLengthOf, type Decoder, type Layout, type Listing, layoutOf } from './listing.js';
 import { type Piece, piecesOf, type Run, type Selection } from './rows.js';
 import { hasOneGroup, readQuantization, rowsPerGroup } from './scaling.js';
 import { countOf, readRows, type StoredArray } from './stored-array.js';

@@ -1,11 +1,11 @@
 import { type DataOf, type SparseTensor, type Tensor, TensorError, type TensorResult } from '../../api.js';
 import { readOptions } from '../../core/options.js';
-import { byteLengthOf, type Listing, layoutOf } from '../formats/listing.js';
-import { readSignal, unlessAborted } from '../sources/abort.js';
-import { asyncCall, blamingFile, quote } from '../sources/errors.js';
-import { type Job, startJob } from '../sources/job.js';
+import { readSignal, unlessAborted } from '../io/abort.js';
+import { asyncCall, blamingFile, quote } from '../io/errors.js';
+import { type Job, startJob } from '../io/job.js';
 import { readCodes } from './codes.js';
 import { readFloats } from './floats.js';
+import { byteLengthOf, type Listing, layoutOf } from './listing.js';
 import { readByteRange, readOutOption, readSelection } from './read-options.js';
 import { allRows, type Selection } from './rows.js';
 import { describeScaling, readQuantization } from './scaling.js';

@@ -1,7 +1,7 @@
 // Goes through a model's tensor in runs of elements, so that one larger than memory can be written or measured.
 import { TensorError } from '../../api.js';
-import { checkExpansion } from '../formats/limits.js';
-import { byteLengthOf, denseStorage, type Listing } from '../formats/listing.js';
+import { checkExpansion } from '../io/limits.js';
+import { byteLengthOf, denseStorage, type Listing } from './listing.js';
 import { ListedTensor } from './model-tensor.js';
 import type { Rows } from './rows.js';
 import { hasOneGroup } from './scaling.js';

@@ -1,7 +1,7 @@
 import { bytesOf, isTypedArray } from '../../core/bytes.js';
 import { requireInteger } from '../../core/options.js';
 import { refuse, refuseValue } from '../../core/refuse.js';
-import type { Listing } from '../formats/listing.js';
+import type { Listing } from './listing.js';
 import { allRows, type Rows, runsOf, type Selection } from './rows.js';
 import { countOf, shapeOfRows } from './stored-array.js';
 

@@ -1,6 +1,6 @@
 import { type Quantization, type Tensor, take, tensor } from '../../api.js';
-import { allocate, refuseFile } from '../sources/errors.js';
-import type { Job } from '../sources/job.js';
+import { allocate, refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
 import type { Rows } from './rows.js';
 import { countOf, readRows, type StoredArray } from './stored-array.js';
 

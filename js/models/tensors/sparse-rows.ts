@@ -11,9 +11,9 @@ import {
   tensor,
   toCsr,
 } from '../../api.js';
-import { checkExpansion } from '../formats/limits.js';
-import { byteLengthOf, type Listing, type SparsePart, type SparseStorage } from '../formats/listing.js';
-import type { Job } from '../sources/job.js';
+import type { Job } from '../io/job.js';
+import { checkExpansion } from '../io/limits.js';
+import { byteLengthOf, type Listing, type SparsePart, type SparseStorage } from './listing.js';
 import { allRows, type Rows } from './rows.js';
 import { readQuantization, type Scaling } from './scaling.js';
 import { bitsOf, bytesFor, countOf } from './stored-array.js';

@@ -1,6 +1,6 @@
 import { type BitOrder, cast, type DType, slice, type Tensor, tensor } from '../../api.js';
-import { refuseFile } from '../sources/errors.js';
-import type { Job, Region } from '../sources/region.js';
+import { refuseFile } from '../io/errors.js';
+import type { Job, Region } from '../io/region.js';
 import { allRows, type Rows } from './rows.js';
 
 /** A dense, row-major array that is still in its file. */

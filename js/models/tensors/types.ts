@@ -1,6 +1,7 @@
 import type { DataOf, IntList, QuantizationResult, SparseTensor, Tensor, TensorResult } from '../../api.js';
-import type { ModelFormat } from '../formats/detect.js';
-import type { Progress } from '../sources/progress.js';
+import type { Progress } from '../io/progress.js';
+
+export type ModelFormat = 'tflite' | 'onnx' | 'safetensors' | 'gguf' | 'openvino' | 'npy' | 'npz';
 
 /** A file's bytes, or a way to fetch any part of them. */
 export type Source =

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/element_writer.h"
+#include "elements/element_writer.h"
 #include "support/reference.h"
 
 namespace tensorbits::testing {

@@ -1,7 +1,7 @@
 import { dequantizeGgml, type GgmlType } from '../../../api.js';
-import type { Job, Region } from '../../sources/region.js';
+import type { Job, Region } from '../../io/region.js';
+import type { Decoder } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
-import type { Decoder } from '../listing.js';
 import type { GgufType } from './types.js';
 
 export class BlockDecoder implements Decoder {

@@ -1,5 +1,5 @@
-import { refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
+import { refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
 
 /** Rounded above 2^53, where it is too large for any use. */
 const uint64At = (view: DataView, at: number): number =>

@@ -1,10 +1,10 @@
 import { TensorError } from '../../../api.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { type Region, subregion } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, checkShape, MAX_RANK, mostTensors } from '../../io/limits.js';
+import { type Region, subregion } from '../../io/region.js';
+import { type Contents, denseStorage, type Listing, lightened } from '../../tensors/listing.js';
 import { countOf } from '../../tensors/stored-array.js';
-import { checkLimit, checkShape, MAX_RANK, mostTensors } from '../limits.js';
-import { type Contents, denseStorage, type Listing, lightened } from '../listing.js';
 import { BlockDecoder } from './blocks.js';
 import { Cursor } from './cursor.js';
 import { readMetadata } from './metadata.js';

@@ -1,7 +1,7 @@
-import { quote, refuseFile } from '../../sources/errors.js';
-import { checkLimit, MAX_NESTING } from '../limits.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import { checkLimit, MAX_NESTING } from '../../io/limits.js';
+import { rememberTypes, type StoredTypes, type ValueType } from '../../tensors/metadata-types.js';
 import type { Cursor } from './cursor.js';
-import { rememberTypes, type StoredTypes, type ValueType } from './stored-types.js';
 
 const STRING = 8;
 const ARRAY = 9;

@@ -1,12 +1,12 @@
 import { refuse } from '../../../core/refuse.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import type { Place } from '../../sources/place.js';
-import { checkLimit, MAX_TENSORS } from '../limits.js';
-import { type Contents, type Listing, undecoded } from '../listing.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, MAX_TENSORS } from '../../io/limits.js';
+import type { Place } from '../../io/place.js';
+import { type Contents, type Listing, undecoded } from '../../tensors/listing.js';
+import { storedTypesOf } from '../../tensors/metadata-types.js';
 import { allPartNames, readPartName, readParts } from '../parts.js';
 import { readGgufFile } from './file.js';
-import { storedTypesOf } from './stored-types.js';
 
 /** Types whose converters leave a scale in a tensor of its own. Beside the others, such a tensor is part of the network. */
 const SCALED_APART = /^(int8|NVFP4|TQ\d_0|Q[12]_0)$/;

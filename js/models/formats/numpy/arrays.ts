@@ -1,9 +1,9 @@
 import { type Tensor, TensorError } from '../../../api.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Job, Region } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Job, Region } from '../../io/region.js';
+import { type DenseStorage, denseStorage, type Layout, type Listing, orRefusal } from '../../tensors/listing.js';
 import { allRows, type Rows } from '../../tensors/rows.js';
 import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
-import { type DenseStorage, denseStorage, type Layout, type Listing, orRefusal } from '../listing.js';
 import { fortranReading } from './fortran.js';
 import { NPY_DTYPES, type NpyHeader } from './npy-header.js';
 

@@ -1,7 +1,7 @@
 import { crc32Final, crc32Init, crc32Update } from '@foxglove/crc';
-import { quote, refuseFile } from '../../sources/errors.js';
-import { type Job, startJob } from '../../sources/job.js';
-import type { Region } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import { type Job, startJob } from '../../io/job.js';
+import type { Region } from '../../io/region.js';
 import type { ZipMember } from './zip-directory.js';
 
 /** A run of reads from the start, each beginning where the last ended. */

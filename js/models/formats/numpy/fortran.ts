@@ -1,10 +1,10 @@
 // In Fortran order the first axis varies fastest, so a slice of rows is a short run from each column.
 import { cast, slice, type Tensor, transpose } from '../../../api.js';
-import { allocate } from '../../sources/errors.js';
-import { type Job, startJob } from '../../sources/job.js';
+import { allocate } from '../../io/errors.js';
+import { type Job, startJob } from '../../io/job.js';
+import type { Listing } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { countOf, type StoredArray, shapeOfRows } from '../../tensors/stored-array.js';
-import type { Listing } from '../listing.js';
 
 /** Runs that lie closer than this are read along with what is between them. */
 const SMALLEST_GAP = 2 ** 15;

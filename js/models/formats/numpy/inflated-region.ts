@@ -1,6 +1,6 @@
-import { quote, refuseFile } from '../../sources/errors.js';
-import { startJob } from '../../sources/job.js';
-import { checkRange, type Region } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import { startJob } from '../../io/job.js';
+import { checkRange, type Region } from '../../io/region.js';
 import { Inflater } from './inflater.js';
 import type { ZipMember } from './zip-directory.js';
 

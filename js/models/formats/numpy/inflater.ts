@@ -1,7 +1,7 @@
 import { TensorError } from '../../../api.js';
 import { reasonOf } from '../../../core/refuse.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Region } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Region } from '../../io/region.js';
 import type { ZipMember } from './zip-directory.js';
 
 const GZIP_HEADER = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0];

@@ -1,9 +1,9 @@
 // An .npy starts with a mark, a version, a length, and that many bytes of a Python dictionary.
 import type { DType } from '../../../api.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { checkRange, type Region } from '../../sources/region.js';
-import { checkLimit, checkShape } from '../limits.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, checkShape } from '../../io/limits.js';
+import { checkRange, type Region } from '../../io/region.js';
 
 /** As Latin-1. */
 export const NPY_MARK = '\x93NUMPY';

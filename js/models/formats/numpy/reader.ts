@@ -1,9 +1,9 @@
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { computedRegion, readAll, subregion } from '../../io/region.js';
 import { looksLikeWeight, mayHoldCodes, strayParameters } from '../../schemes/signs.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { computedRegion, readAll, subregion } from '../../sources/region.js';
+import { type Contents, type Listing, undecoded } from '../../tensors/listing.js';
 import { bitsOf, bytesFor, countOf } from '../../tensors/stored-array.js';
-import { type Contents, type Listing, undecoded } from '../listing.js';
 import { isColumnMajor, listArray, type NpyArray } from './arrays.js';
 import { CheckedRegion } from './checked-region.js';
 import { inflatedRegion } from './inflated-region.js';

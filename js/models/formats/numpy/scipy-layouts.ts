@@ -13,13 +13,13 @@ import {
   take,
   unpack,
 } from '../../../api.js';
-import { allocate, refuseFile } from '../../sources/errors.js';
-import type { Job } from '../../sources/job.js';
+import { allocate, refuseFile } from '../../io/errors.js';
+import type { Job } from '../../io/job.js';
+import { checkExpansion } from '../../io/limits.js';
+import type { SparsePart, SparseStorage } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { countOf } from '../../tensors/stored-array.js';
-import { checkExpansion } from '../limits.js';
-import type { SparsePart, SparseStorage } from '../listing.js';
-import { wholeStorage } from '../whole-storage.js';
+import { wholeStorage } from '../../tensors/whole-storage.js';
 import { type NpyArray, readArray } from './arrays.js';
 
 export interface Matrix {

@@ -1,8 +1,8 @@
 // An archive that scipy.sparse.save_npz wrote is one sparse tensor.
-import { refuseFile } from '../../sources/errors.js';
-import { type Job, readAll } from '../../sources/region.js';
-import { checkShape, MAX_RANK } from '../limits.js';
-import type { Listing } from '../listing.js';
+import { refuseFile } from '../../io/errors.js';
+import { checkShape, MAX_RANK } from '../../io/limits.js';
+import { type Job, readAll } from '../../io/region.js';
+import type { Listing } from '../../tensors/listing.js';
 import { encodingOf, type NpyArray } from './arrays.js';
 import { coo, csc, csr, dia, readNumbers } from './scipy-layouts.js';
 

@@ -1,7 +1,7 @@
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { type Region, subregion } from '../../sources/region.js';
-import { checkLimit, mostTensors } from '../limits.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, mostTensors } from '../../io/limits.js';
+import { type Region, subregion } from '../../io/region.js';
 import {
   DEFLATED,
   DIRECTORY_END,

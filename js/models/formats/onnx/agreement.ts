@@ -1,9 +1,9 @@
 // Several nodes may consume one tensor, each with its own copy of the scale.
 import { cast } from '../../../api.js';
-import { refuseFile } from '../../sources/errors.js';
+import { refuseFile } from '../../io/errors.js';
+import type { Layout } from '../../tensors/listing.js';
 import type { Scaling } from '../../tensors/scaling.js';
 import { readRows, type StoredArray } from '../../tensors/stored-array.js';
-import type { Layout } from '../listing.js';
 
 /** What a node makes of its weights. */
 export interface Reading {

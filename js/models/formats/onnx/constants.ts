@@ -1,8 +1,8 @@
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header, Span } from '../../sources/header.js';
-import { type Region, regionOf, subregion } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header, Span } from '../../io/header.js';
+import { checkLimit, checkShape, MAX_RANK } from '../../io/limits.js';
+import { type Region, regionOf, subregion } from '../../io/region.js';
 import { bytesFor, countOf, type ElementType, supported, unsupported } from '../../tensors/stored-array.js';
-import { checkLimit, checkShape, MAX_RANK } from '../limits.js';
 import { externalRegion, type FindFile } from './external-data.js';
 import { DELIMITED, delimited, type Field, readPair, readText, visitFields, WireReader } from './protobuf.js';
 import { ATTRIBUTE, DATA_TYPES, EXTERNAL_LOCATION, SPARSE_TENSOR, TENSOR, TYPED_FIELDS } from './schema.js';

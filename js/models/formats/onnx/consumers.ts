@@ -1,5 +1,5 @@
 // The operators that take codes, and what each makes of them.
-import { refuseFile } from '../../sources/errors.js';
+import { refuseFile } from '../../io/errors.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import { countOf } from '../../tensors/stored-array.js';
 import type { Reading } from './agreement.js';

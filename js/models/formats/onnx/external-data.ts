@@ -1,6 +1,6 @@
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Place } from '../../sources/place.js';
-import { deferredRegion, type Region, subregion } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Place } from '../../io/place.js';
+import { deferredRegion, type Region, subregion } from '../../io/region.js';
 
 export type FindFile = Place['findFile'];
 

@@ -1,6 +1,6 @@
 // Follows a constant through the graph, to the operators that scale it or that might.
-import { quote } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
+import { quote } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
 import type { Constant } from './constants.js';
 import { asConstant, asNode, type GraphWalk, type Node, sourceOf, type Value } from './graph.js';
 

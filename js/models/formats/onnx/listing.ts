@@ -1,5 +1,5 @@
 import { TensorError } from '../../../api.js';
-import { type Layout, type Listing, orRefusal, undecoded } from '../listing.js';
+import { type Layout, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
 import { agreedLayout, type Reading } from './agreement.js';
 import type { Constant } from './constants.js';
 import { isDefinedBy, readAs, scalesAtRunTime } from './consumers.js';

@@ -1,8 +1,10 @@
 // The operators of onnxruntime whose codes come in blocks, mostly packed into uint8.
 import { cast, type DType, pack, type Tensor, tensor } from '../../../api.js';
+import { refuseFile } from '../../io/errors.js';
+import type { Job } from '../../io/job.js';
+import { checkShape } from '../../io/limits.js';
 import { checkBlockSize, readingFlatBlocks } from '../../schemes/flat-blocks.js';
-import { refuseFile } from '../../sources/errors.js';
-import type { Job } from '../../sources/job.js';
+import { denseStorage, type Layout } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { fitScaling } from '../../tensors/scaling.js';
 import {
@@ -14,8 +16,6 @@ import {
   storedArray,
   supported,
 } from '../../tensors/stored-array.js';
-import { checkShape } from '../limits.js';
-import { denseStorage, type Layout } from '../listing.js';
 import type { Reading } from './agreement.js';
 import type { Constant } from './constants.js';
 import type { Node } from './graph.js';

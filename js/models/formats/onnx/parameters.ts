@@ -1,7 +1,7 @@
 // ONNX keeps a tensor's scale on the nodes that consume it, each in a place of its own.
 import { dequantize } from '../../../api.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import { computedRegion } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import { computedRegion } from '../../io/region.js';
 import type { Scaling } from '../../tensors/scaling.js';
 import { countOf, readRows, type StoredArray } from '../../tensors/stored-array.js';
 import type { Flow } from './flow.js';

@@ -1,5 +1,5 @@
-import { refuseFile } from '../../sources/errors.js';
-import type { Header, Span } from '../../sources/header.js';
+import { refuseFile } from '../../io/errors.js';
+import type { Header, Span } from '../../io/header.js';
 
 export const VARINT = 0;
 export const FIXED64 = 1;

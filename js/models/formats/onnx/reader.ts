@@ -1,8 +1,8 @@
-import { refuseFile } from '../../sources/errors.js';
-import type { Header, Span } from '../../sources/header.js';
-import type { Place } from '../../sources/place.js';
-import { checkLimit, mostTensors } from '../limits.js';
-import type { Contents, Listing } from '../listing.js';
+import { refuseFile } from '../../io/errors.js';
+import type { Header, Span } from '../../io/header.js';
+import { checkLimit, mostTensors } from '../../io/limits.js';
+import type { Place } from '../../io/place.js';
+import type { Contents, Listing } from '../../tensors/listing.js';
 import { codeInputsOf } from './consumers.js';
 import { Flow } from './flow.js';
 import { GraphWalk, Scope } from './graph.js';

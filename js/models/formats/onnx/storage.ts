@@ -1,8 +1,8 @@
 import { fromCoo } from '../../../api.js';
+import { checkExpansion } from '../../io/limits.js';
+import { denseStorage, type Layout } from '../../tensors/listing.js';
 import { countOf, readRows, type StoredArray, storedArray } from '../../tensors/stored-array.js';
-import { checkExpansion } from '../limits.js';
-import { denseStorage, type Layout } from '../listing.js';
-import { wholeStorage } from '../whole-storage.js';
+import { wholeStorage } from '../../tensors/whole-storage.js';
 import type { Constant } from './constants.js';
 
 export function arrayOf({ values, type, shape }: Constant): StoredArray {

@@ -1,7 +1,7 @@
 // Turns the repeated number fields of a message into the bytes that `raw_data` would hold.
-import { allocate, refuseFile } from '../../sources/errors.js';
-import type { Span } from '../../sources/header.js';
-import { computedRegion, type Region, subregion } from '../../sources/region.js';
+import { allocate, refuseFile } from '../../io/errors.js';
+import type { Span } from '../../io/header.js';
+import { computedRegion, type Region, subregion } from '../../io/region.js';
 import type { ElementType } from '../../tensors/stored-array.js';
 import { type Field, WireReader } from './protobuf.js';
 

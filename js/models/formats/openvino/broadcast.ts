@@ -1,7 +1,7 @@
 // OpenVINO spreads a scale and a zero point over a weight by NumPy's broadcasting.
 import { cast, reshape, type Tensor, take } from '../../../api.js';
-import { allocate, refuseFile } from '../../sources/errors.js';
-import { computedRegion } from '../../sources/region.js';
+import { allocate, refuseFile } from '../../io/errors.js';
+import { computedRegion } from '../../io/region.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import { countOf, readRows, type StoredArray } from '../../tensors/stored-array.js';
 

@@ -1,7 +1,8 @@
 import { type BitOrder, type DType, take } from '../../../api.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Place } from '../../sources/place.js';
-import { deferredRegion, type Region, subregion } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import { checkShape } from '../../io/limits.js';
+import type { Place } from '../../io/place.js';
+import { deferredRegion, type Region, subregion } from '../../io/region.js';
 import {
   bytesFor,
   countOf,
@@ -11,7 +12,6 @@ import {
   supported,
   unsupported,
 } from '../../tensors/stored-array.js';
-import { checkShape } from '../limits.js';
 import type { ConstantData } from './network.js';
 
 const FLOAT_DTYPES: ReadonlyMap<string, DType> = new Map([

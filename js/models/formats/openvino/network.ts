@@ -1,7 +1,7 @@
 // What is kept of an IR's XML: its layers, joined by their edges, and its rt_info.
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { checkLimit, MAX_TENSORS } from '../limits.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, MAX_TENSORS } from '../../io/limits.js';
 import { type Attribute, type Visitor, visitXml } from './xml.js';
 
 const OLDEST_VERSION = 10;

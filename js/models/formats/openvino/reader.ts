@@ -1,7 +1,7 @@
 import { TensorError } from '../../../api.js';
-import type { Header } from '../../sources/header.js';
-import type { Place } from '../../sources/place.js';
-import { type Contents, denseStorage, type Listing, orRefusal, undecoded } from '../listing.js';
+import type { Header } from '../../io/header.js';
+import type { Place } from '../../io/place.js';
+import { type Contents, denseStorage, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
 import { broadcastScaling } from './broadcast.js';
 import { type Decompression, decompressionsOf, scaledLayers } from './compression.js';
 import { arrayOf, type Constant, constantOf, isInGroups, u2OrderOf } from './constants.js';

@@ -1,7 +1,7 @@
 import { decode, Parser } from 'saxen';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { checkLimit, MAX_HEADER_BYTES, MAX_NESTING } from '../limits.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, MAX_HEADER_BYTES, MAX_NESTING } from '../../io/limits.js';
 
 const SLICE_BYTES = 2 ** 22;
 /** A nested graph lies three elements deep in the one around it. */

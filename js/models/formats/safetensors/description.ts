@@ -2,16 +2,16 @@
 import { cast, type DType, type Quantized, type SparseTensor, type Tensor, TensorError, tensor } from '../../../api.js';
 import { isRecord } from '../../../core/options.js';
 import { reasonOf } from '../../../core/refuse.js';
-import { quote, refuseFile, within } from '../../sources/errors.js';
-import { type Job, readAll } from '../../sources/region.js';
+import { quote, refuseFile, within } from '../../io/errors.js';
+import { checkLimit, checkShape } from '../../io/limits.js';
+import { type Job, readAll } from '../../io/region.js';
+import type { Entry } from '../../schemes/entries.js';
+import { denseStorage, type Listing, type SparsePart, undecoded } from '../../tensors/listing.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
 import { type ArrayForm, fillOfText, mapArrays, PARAMETERS, type Structure } from '../../tensors/structure.js';
 import { BlockDecoder } from '../gguf/blocks.js';
 import { ggufTypeNamed } from '../gguf/types.js';
-import { checkLimit, checkShape } from '../limits.js';
-import { denseStorage, type Listing, type SparsePart, undecoded } from '../listing.js';
-import type { Entry } from './entries.js';
 
 export const DESCRIPTION_KEY = 'tensorbits';
 export const DESCRIPTION_VERSION = 1;

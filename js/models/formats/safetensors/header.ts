@@ -1,10 +1,10 @@
 import { isRecord } from '../../../core/options.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { type Member, splitMembers } from '../../sources/json.js';
-import { checkRange } from '../../sources/region.js';
-import { checkLimit, mostTensors } from '../limits.js';
-import { type Entry, readEntry } from './entries.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { type Member, splitMembers } from '../../io/json.js';
+import { checkLimit, mostTensors } from '../../io/limits.js';
+import { checkRange } from '../../io/region.js';
+import { type Entry, readEntry } from '../../schemes/entries.js';
 
 const LENGTH_BYTES = 8;
 /** The format's own limit. */

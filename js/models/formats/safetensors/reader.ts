@@ -1,14 +1,14 @@
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { readJsonFile } from '../../io/json.js';
+import { checkLimit, MAX_TENSORS } from '../../io/limits.js';
+import type { Place } from '../../io/place.js';
+import type { Job } from '../../io/region.js';
+import type { Entry } from '../../schemes/entries.js';
 import { listEntries } from '../../schemes/list.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { readJsonFile } from '../../sources/json.js';
-import type { Place } from '../../sources/place.js';
-import type { Job } from '../../sources/region.js';
-import { checkLimit, MAX_TENSORS } from '../limits.js';
-import { type Contents, isPlain, type Listing, undecoded } from '../listing.js';
+import { type Contents, isPlain, type Listing, undecoded } from '../../tensors/listing.js';
 import { readParts } from '../parts.js';
 import { applyDescription } from './description.js';
-import type { Entry } from './entries.js';
 import { readShard, type Shard } from './header.js';
 import {
   findWeightMap,

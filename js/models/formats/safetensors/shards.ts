@@ -1,12 +1,12 @@
 // Which files make up a checkpoint, and which of them a single shard's weights depend on.
 import { isRecord } from '../../../core/options.js';
+import { isFileRefusal, quote, refuseFile } from '../../io/errors.js';
+import { refuseOutside, stepsOf } from '../../io/folder.js';
+import type { Place } from '../../io/place.js';
+import type { Job } from '../../io/region.js';
+import type { Entry } from '../../schemes/entries.js';
 import { isWideFloat } from '../../schemes/parts.js';
-import { isFileRefusal, quote, refuseFile } from '../../sources/errors.js';
-import { refuseOutside, stepsOf } from '../../sources/folder.js';
-import type { Place } from '../../sources/place.js';
-import type { Job } from '../../sources/region.js';
 import { allPartNames, isIndexName, readPartName } from '../parts.js';
-import type { Entry } from './entries.js';
 
 /** The file of each tensor. */
 export type WeightMap = ReadonlyMap<string, string>;

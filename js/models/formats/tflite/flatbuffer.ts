@@ -1,7 +1,7 @@
-import { refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { type Region, subregion } from '../../sources/region.js';
-import { checkLimit, MAX_RANK } from '../limits.js';
+import { refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, MAX_RANK } from '../../io/limits.js';
+import { type Region, subregion } from '../../io/region.js';
 
 /** A vtable starts with its own length and its table's. */
 const VTABLE_PREFIX = 4;

@@ -1,6 +1,6 @@
 import { TensorError } from '../../../api.js';
-import type { Header } from '../../sources/header.js';
-import { type Layout, type Listing, undecoded } from '../listing.js';
+import type { Header } from '../../io/header.js';
+import { type Layout, type Listing, undecoded } from '../../tensors/listing.js';
 import type { Table } from './flatbuffer.js';
 import { QUANTIZATION } from './schema.js';
 import type { Use } from './uses.js';

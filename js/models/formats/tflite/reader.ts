@@ -1,10 +1,10 @@
 import { TensorError } from '../../../api.js';
-import { quote, refuseFile } from '../../sources/errors.js';
-import type { Header } from '../../sources/header.js';
-import { type Region, subregion } from '../../sources/region.js';
+import { quote, refuseFile } from '../../io/errors.js';
+import type { Header } from '../../io/header.js';
+import { checkLimit, checkShape, mostTensors } from '../../io/limits.js';
+import { type Region, subregion } from '../../io/region.js';
+import { type Contents, denseStorage, type Listing, orRefusal } from '../../tensors/listing.js';
 import { type ElementType, type StoredArray, storedArray, supported, unsupported } from '../../tensors/stored-array.js';
-import { checkLimit, checkShape, mostTensors } from '../limits.js';
-import { type Contents, denseStorage, type Listing, orRefusal } from '../listing.js';
 import { Table, type Tables } from './flatbuffer.js';
 import { dependsOnUse, interpret, type NarrowWeight } from './narrow-weights.js';
 import { readScaling } from './scaling.js';

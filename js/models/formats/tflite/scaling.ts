@@ -1,4 +1,4 @@
-import { refuseFile } from '../../sources/errors.js';
+import { refuseFile } from '../../io/errors.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import type { StoredArray } from '../../tensors/stored-array.js';
 import type { Table } from './flatbuffer.js';

@@ -1,10 +1,10 @@
 import type { IntArray, SparseLevel } from '../../../api.js';
-import { refuseFile } from '../../sources/errors.js';
-import type { Job, Region } from '../../sources/region.js';
+import { refuseFile } from '../../io/errors.js';
+import { checkLimit, MAX_RANK } from '../../io/limits.js';
+import type { Job, Region } from '../../io/region.js';
+import type { SparseStorage } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { type ElementType, readRows, type StoredArray, shapeOfRows, storedArray } from '../../tensors/stored-array.js';
-import { checkLimit, MAX_RANK } from '../limits.js';
-import type { SparseStorage } from '../listing.js';
 import type { Table } from './flatbuffer.js';
 import { INDEX_TYPES, INDEX_VECTOR, LEVEL, LEVEL_FORMATS, SPARSITY } from './schema.js';
 

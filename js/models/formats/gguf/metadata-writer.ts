@@ -1,0 +1,96 @@
+import { isTypedArray } from '../../../core/bytes.js';
+import { refuseValue } from '../../../core/refuse.js';
+import { quote } from '../../io/errors.js';
+import { checkLimit, MAX_NESTING } from '../../io/limits.js';
+import type { StoredTypes, ValueType } from '../../tensors/metadata-types.js';
+import { type ByteBuilder, utf8 } from '../byte-builder.js';
+
+const BOOL = 7;
+const STRING = 8;
+const ARRAY = 9;
+/** By GGUF's numbers for them, as DataView names them. */
+const NUMBERS = [
+  'Uint8',
+  'Int8',
+  'Uint16',
+  'Int16',
+  'Uint32',
+  'Int32',
+  'Float32',
+  'Uint8',
+  '',
+  '',
+  'BigUint64',
+  'BigInt64',
+  'Float64',
+];
+/** What a value with no stored type is tried as. llama.cpp wants most counts as uint32, and most lists as int32. */
+const SCALAR_TYPES = [STRING, BOOL, 4, 5, 10, 11, 6, 12];
+const FIRST_ENTRY_TYPE = 5;
+const WIDE_TYPES = [10, 11];
+
+const bitsOfType = (type: number): number => Number(/\d+/.exec(NUMBERS[type] as string));
+const isList = (value: unknown): value is ArrayLike<unknown> & Iterable<unknown> =>
+  Array.isArray(value) || isTypedArray(value);
+
+/** Whether the type holds the value exactly. */
+function fits(value: unknown, type: ValueType): boolean {
+  if (typeof type === 'object') {
+    if (!isList(value) || (type.nested && type.nested.length !== value.length)) return false;
+    return Array.from(value).every((entry, i) => fits(entry, type.nested?.[i] ?? type.entry));
+  }
+  if (type === STRING || type === BOOL) return typeof value === (type === STRING ? 'string' : 'boolean');
+  const name = NUMBERS[type] as string;
+  if (name.startsWith('Float'))
+    return typeof value === 'number' && (name === 'Float64' || Object.is(Math.fround(value), value));
+  if (typeof value !== 'bigint' && !Number.isSafeInteger(value)) return false;
+  const whole = BigInt(value as number);
+  return (name.includes('Uint') ? BigInt.asUintN : BigInt.asIntN)(bitsOfType(type), whole) === whole;
+}
+
+function typeFor(value: unknown, what: string, depth = 1): ValueType {
+  checkLimit(depth, MAX_NESTING, `the nesting of ${what}`);
+  const own = isTypedArray(value) ? NUMBERS.indexOf(value[Symbol.toStringTag].replace('Array', '')) : -1;
+  if (own >= 0) return { entry: own };
+  if (Array.isArray(value) && isList(value[0]) && value.every(isList))
+    return { entry: ARRAY, nested: value.map((entry) => typeFor(entry, what, depth + 1)) };
+  const isWide = typeof (Array.isArray(value) ? value[0] : value) === 'bigint';
+  const tried = isList(value)
+    ? (isWide ? WIDE_TYPES : [FIRST_ENTRY_TYPE, ...SCALAR_TYPES]).map((entry) => ({ entry }))
+    : isWide
+      ? WIDE_TYPES
+      : SCALAR_TYPES;
+  return (
+    tried.find((type) => fits(value, type)) ??
+    refuseValue('ARGUMENT', what, value, 'a string, a boolean, a number, or an array of one of those')
+  );
+}
+
+export function addText(builder: ByteBuilder, text: string): ByteBuilder {
+  const bytes = utf8(text);
+  return builder.uint64(bytes.length).bytes(bytes);
+}
+
+function addValue(builder: ByteBuilder, value: unknown, type: ValueType): void {
+  if (typeof type === 'object') {
+    const entries = Array.from(value as unknown[]);
+    builder.uint32(type.entry).uint64(entries.length);
+    for (const [i, entry] of entries.entries()) addValue(builder, entry, type.nested?.[i] ?? type.entry);
+  } else if (type === STRING) addText(builder, value as string);
+  else builder.field(`set${NUMBERS[type]}` as 'setUint8', bitsOfType(type) / 8, value as number);
+}
+
+/** A value keeps the type that it was read with, as long as that still holds it. */
+export function addMetadata(
+  builder: ByteBuilder,
+  pairs: readonly [string, unknown][],
+  types: StoredTypes | undefined,
+): void {
+  for (const [key, value] of pairs) {
+    const what = `the metadata ${quote(key)}`;
+    const stored = types?.get(key);
+    const type = stored !== undefined && fits(value, stored) ? stored : typeFor(value, what);
+    addText(builder, key).uint32(typeof type === 'object' ? ARRAY : type);
+    addValue(builder, value, type);
+  }
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+
+#include "core/simd.h"
+#include "elements/lane_tables.h"
+
+// The geometry that packBits and unpackBits share.
+namespace tensorbits::kernels {
+
+constexpr ByteTable emptyByteTable() {
+  ByteTable table{};
+  table.fill(kNoByte);
+  return table;
+}
+
+/// Where one value lies in a stream. Seen from its lowest bit, both orders look alike:
+///
+///     lsb, 5 bits, value 1:   byte 0 [2 1 0 . . . . .]  byte 1 [. . . . . . 4 3]   lowByte 0, shift 5, direction +1
+///     msb, 5 bits, value 1:   byte 0 [. . . . . 4 3 2]  byte 1 [1 0 . . . . . .]   lowByte 1, shift 6, direction -1
+struct BitPlace {
+  int lowByte;
+  int shift;
+  int direction;
+  int byteCount;
+
+  constexpr BitPlace(int index, int bits, bool msb)
+      : lowByte(msb ? (index * bits + bits - 1) / 8 : index * bits / 8),
+        shift(msb ? 7 - (index * bits + bits - 1) % 8 : index * bits % 8),
+        direction(msb ? -1 : 1),
+        byteCount((shift + bits + 7) / 8) {}
+
+  /// The stream byte that holds the value's `significance`-th byte, counted before the shift is undone.
+  constexpr int byte(int significance) const { return lowByte + direction * significance; }
+};
+
+/// A vector for two neighbouring values of over 32 bits: `number(place)` in each `Lane` of its half.
+template <class Lane, class Number>
+HWY_INLINE Vec<Lane> forPair(int pair, int bits, bool msb, Number number) {
+  const auto halfFor = [&](int index) {
+    return as<uint64_t>(splat(static_cast<Lane>(number(BitPlace(index, bits, msb)))));
+  };
+  return as<Lane>(zipLower(halfFor(2 * pair), halfFor(2 * pair + 1)));
+}
+
+/// `low` moved down by 0 to 8 bits, where `high` is the same bytes from one further up, and a factor is `256 >> bits`.
+/// SIMD128 has no shift by lane, but a multiply puts each lane's lowest wanted bit at bit 8.
+template <class V>
+HWY_INLINE V shiftDown(V low, V high, V factors) {
+  return hn::ShiftRight<8>(low * factors) | (high * factors);
+}
+
+/// The steps of `kStep` values that can each touch a vector's length past their own bytes and stay within the stream.
+constexpr size_t stepsWithSlack(size_t count, unsigned bits) {
+  const size_t wholeBytes = count / 8 * bits;
+  return wholeBytes < kVectorBytes ? 0 : (wholeBytes - kVectorBytes) / (size_t{2} * bits);
+}
+
+/// Bounds on what `stepsWithSlack` leaves over, rounded up to whole steps with their slack.
+inline constexpr size_t kTailElementBytes = 256;
+inline constexpr size_t kTailStreamBytes = 272;
+
+}  // namespace tensorbits::kernels
