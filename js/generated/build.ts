@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'a8890900d82ad4f6a150df0c2741f75a7a49344c4ff2fe1df5408065d7ad301e';
-export const BUILD_ID = 176722064;
+export const SOURCE_HASH = 'af70bd4340d622305961352bbc2023070decb40a964f60a07e6069c6bbd7183f';
+export const BUILD_ID = 183962580;
