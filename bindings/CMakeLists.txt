@@ -41,9 +41,4 @@ target_compile_options(tensorbits_tables PRIVATE -Werror=switch)
 target_link_libraries(tensorbits_tables PRIVATE tensorbits)
 target_link_options(tensorbits_tables PRIVATE -O0 -Wno-version-check)
 
-add_executable(tensorbits_expand embedding/expand.cpp)
-set_target_properties(tensorbits_expand PROPERTIES OUTPUT_NAME expand SUFFIX .wasm)
-target_link_options(tensorbits_expand PRIVATE --no-entry -Wno-version-check -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH
-                    -sSTACK_SIZE=1KB -sINITIAL_MEMORY=64KB)
-
-add_custom_target(tensorbits_generated DEPENDS tensorbits_module tensorbits_bits tensorbits_tables tensorbits_expand)
+add_custom_target(tensorbits_generated DEPENDS tensorbits_module tensorbits_bits tensorbits_tables)

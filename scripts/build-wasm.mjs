@@ -10,7 +10,6 @@ const hash = sourceHash();
 const files = {
   'tensorbits.wasm': readFileSync(join(root, 'build/wasm/bindings/tensorbits.wasm')),
   'bits.wasm': readFileSync(join(root, 'build/wasm/bindings/bits.wasm')),
-  'expand.wasm': readFileSync(join(root, 'build/wasm/bindings/expand.wasm')),
   'glue.cjs': readFileSync(join(root, 'build/wasm/bindings/tensorbits.js')),
   'exports.d.ts': readFileSync(join(root, 'build/wasm/bindings/tensorbits.d.ts')),
   'tables.ts': Buffer.from(run(process.execPath, ['build/wasm/bindings/tables.cjs'], { quiet: true })),

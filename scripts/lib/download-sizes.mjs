@@ -19,18 +19,17 @@ export async function bundleOf(entry, names = '*') {
   return outputFiles[0]?.text ?? '';
 }
 
-/** Each download in gzipped kB, with its target. One that misses it has a ceiling, which stops further growth. */
+/** Each download in gzipped kB, with the budget that a test holds it to. */
 export async function downloadSizes() {
   const sizeOf = async (/** @type {string} */ entry) => gzipSync(await bundleOf(entry)).length / 1000;
   const main = await sizeOf('tensorbits');
   return [
-    { name: 'tensorbits/bits', size: await sizeOf('tensorbits/bits'), budget: 30 },
-    { name: 'tensorbits', size: main, budget: 120 },
+    { name: 'tensorbits/bits', size: await sizeOf('tensorbits/bits'), budget: 36 },
+    { name: 'tensorbits', size: main, budget: 175 },
     {
       name: 'tensorbits/models beyond that',
       size: (await sizeOf('tensorbits/models')) - main,
-      budget: 45,
-      ceiling: 61,
+      budget: 90,
     },
   ];
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { isAscii } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { test } from 'node:test';
@@ -9,6 +10,7 @@ import { runProgram } from '../support/child.mjs';
 
 const require = createRequire(import.meta.url);
 const load = (scenario) => runProgram('loading', [scenario]);
+const DOCS = new URL('../../../docs/', import.meta.url);
 const PACKED = 0x87;
 
 function assertRefusal(outcome, code, message) {
@@ -17,11 +19,14 @@ function assertRefusal(outcome, code, message) {
 }
 
 test('the entries export what is documented, and no more', () => {
-  const folder = new URL('../../../docs/api/', import.meta.url);
-  const reference = readdirSync(folder).map((page) => readFileSync(new URL(page, folder), 'utf8'));
-  const names = Object.keys(bits).filter((name) =>
-    [...reference, 'TensorError'].some((page) => new RegExp(`\\b${name}\\b`).test(page)),
+  const [overview, ...pages] = ['api.md', ...readdirSync(new URL('api', DOCS)).map((page) => `api/${page}`)].map(
+    (page) => readFileSync(new URL(page, DOCS), 'utf8'),
   );
+  const table = overview.match(/^\|.*/gm).join('');
+  const listed = [...table.matchAll(/`(\w+)`/g)].map(([, name]) => name);
+  for (const name of listed)
+    assert.match(pages.join(''), new RegExp(`^#+ .*\\b${name}\\b`, 'm'), `${name} has no section`);
+  const names = [...listed, 'TensorError'].sort();
   for (const entry of [bits, require('tensorbits')]) assert.deepEqual(Object.keys(entry).sort(), names);
   for (const entry of [core, require('tensorbits/core')])
     assert.deepEqual(Object.keys(entry).sort(), [...names, 'init'].sort());
@@ -89,13 +94,15 @@ test('the embedded module is the file, byte for byte', () => {
   assert.equal(load('embeddedEqualsFile'), true);
 });
 
-test('the embedded module is decoded without a native base64 decoder', () => {
-  assert.equal(load('withoutBuffer'), PACKED);
+test('the entries are ASCII, so a script served with no charset keeps its module', () => {
+  for (const entry of ['index', 'bits', 'cjs/index', 'cjs/bits']) {
+    const bytes = readFileSync(new URL(`../../../dist/${entry}.js`, import.meta.url));
+    assert.ok(isAscii(bytes) && !bytes.includes(0) && !bytes.includes('\r'), entry);
+  }
 });
 
 test('no download grows past its limit', async () => {
-  for (const { name, size, budget, ceiling = budget } of await downloadSizes())
-    assert.ok(size < ceiling, `${name} is ${size} kB gzipped`);
+  for (const { name, size, budget } of await downloadSizes()) assert.ok(size < budget, `${name} is ${size} kB gzipped`);
 });
 
 test('the default entry holds no model reader', async () => {
@@ -103,8 +110,7 @@ test('the default entry holds no model reader', async () => {
 });
 
 test('the core entries do not carry the module', async () => {
-  const longText = /[\w+/]{10000}/;
-  assert.match(await bundleOf('tensorbits'), longText);
   for (const entry of ['tensorbits/core', 'tensorbits/models/core'])
-    assert.doesNotMatch(await bundleOf(entry), longText);
+    assert.doesNotMatch(await bundleOf(entry), /byteOfCode/);
+  assert.match(await bundleOf('tensorbits'), /byteOfCode/);
 });

@@ -61,15 +61,6 @@ const scenarios = {
     return [await tryPack(entry), await afterInit(compiled), await tryPack(entry)];
   },
 
-  async withoutBuffer() {
-    const entry = await import('tensorbits');
-    const { Buffer } = globalThis;
-    globalThis.atob = (text) => Buffer.from(text, 'base64').toString('latin1');
-    globalThis.Buffer = undefined;
-    Uint8Array.fromBase64 = undefined;
-    return tryPack(entry);
-  },
-
   async embeddedEqualsFile() {
     let last;
     WebAssembly.Module = class extends WebAssembly.Module {
