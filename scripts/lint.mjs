@@ -1,4 +1,4 @@
-// Runs Biome, tsc, clang-format and clang-tidy, or those that are named. With --fix it formats instead.
+// Runs Biome, the check of layers, tsc, clang-format and clang-tidy, or those that are named. With --fix it formats instead.
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -6,17 +6,26 @@ import { join } from 'node:path';
 import { parseArgs, promisify } from 'node:util';
 import { buildPackage } from './lib/bundle.mjs';
 import { configure } from './lib/cmake.mjs';
+import { layerFaults } from './lib/layers.mjs';
 import { installPackages, runPackage } from './lib/packages.mjs';
 import { root, run, stop } from './lib/shell.mjs';
 import { clangTool, emscripten } from './lib/toolchain.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { fix: { type: 'boolean' } } });
 
-function cppFiles() {
-  const listed = run('git', ['ls-files', '--cached', '--others', '--exclude-standard', '*.cpp', '*.h'], {
-    quiet: true,
-  });
+/** @param {string[]} patterns */
+function filesLike(...patterns) {
+  const listed = run('git', ['ls-files', '--cached', '--others', '--exclude-standard', ...patterns], { quiet: true });
   return listed.split('\n').filter((path) => path && existsSync(join(root, path)));
+}
+
+const cppFiles = () => filesLike('*.cpp', '*.h');
+
+function checkLayers() {
+  const faults = filesLike('src/*.cpp', 'src/*.h', 'js/*.ts').flatMap((path) =>
+    layerFaults(path, readFileSync(join(root, path), 'utf8')),
+  );
+  if (faults.length > 0) stop(faults.join('\n'));
 }
 
 /** What em++ tells Clang, which clang-tidy needs spelt out. Its built-in headers serve too, as conda's has none. */
@@ -60,6 +69,7 @@ async function clangTidy() {
 const steps = {
   biome: () =>
     runPackage('@biomejs/biome/bin/biome', ['check', '--error-on-warnings', ...(values.fix ? ['--write'] : [])]),
+  layers: checkLayers,
   'clang-format': () =>
     run(clangTool('clang-format'), [...(values.fix ? ['-i'] : ['--dry-run', '--Werror']), ...cppFiles()]),
   tsc: async () => {
