@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The release suite runs the examples of each release's docs.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20
