@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { findChromium } from './browser.mjs';
 import { findProgram, run } from './shell.mjs';
-import { conda, hasCMake } from './toolchain.mjs';
+import { conda, findEmscripten, hasCMake } from './toolchain.mjs';
 
 /** @typedef {{ what: string, isMet(): unknown, debian: string, conda: string }} Need */
 
@@ -31,10 +31,22 @@ export const NEEDS = {
     conda: 'cxx-compiler gtest',
   },
   emscripten: {
-    what: 'Python for Emscripten',
-    isMet: () => conda ?? findProgram('python3', 'python'),
-    debian: 'python3 googletest',
-    conda: 'python',
+    what: 'Emscripten, or conda to fetch it',
+    isMet: () => conda ?? findEmscripten(),
+    debian: '',
+    conda: '',
+  },
+  highway: {
+    what: 'Highway 1.4, or conda to fetch it',
+    isMet: () => conda ?? process.env.HIGHWAY_INCLUDE_DIR,
+    debian: '',
+    conda: '',
+  },
+  googleTest: {
+    what: "GoogleTest's sources",
+    isMet: () => existsSync(process.env.GOOGLETEST_DIR ?? '/usr/src/googletest'),
+    debian: 'googletest',
+    conda: '',
   },
   chromium: { what: 'Chromium or Chrome', isMet: findChromium, debian: 'chromium', conda: '' },
   libFuzzer: {
@@ -65,5 +77,7 @@ export function adviceFor(needs) {
   if (process.platform === 'linux' && packagesFrom('debian'))
     return `${what}. Run: sudo apt-get install ${packagesFrom('debian')}`;
   if (packagesFrom('conda')) return `${what}. Run: micromamba install -c conda-forge ${packagesFrom('conda')}`;
-  return missing.includes(NEEDS.conda) ? `${what}. Run: "$SHELL" <(curl -L micro.mamba.pm/install.sh)` : what;
+  return missing.some((need) => need.what.includes('conda'))
+    ? `${what}. Run: "$SHELL" <(curl -L micro.mamba.pm/install.sh)`
+    : what;
 }

@@ -15,6 +15,8 @@ export function installPackages(folder = root) {
   run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
     cwd: folder,
     quiet: true,
+    // There npm is a batch file.
+    shell: process.platform === 'win32',
   });
 }
 

@@ -16,27 +16,13 @@ export function stop(message) {
 }
 
 /**
- * As `spawnSync`. Windows runs batch files only through its shell, which needs the quotes.
- * @param {string} program
- * @param {string[]} args
- * @param {import('node:child_process').SpawnSyncOptions} [options]
- */
-function spawnProgram(program, args, options) {
-  const found =
-    process.platform === 'win32' &&
-    [findProgram(program), `${program}.bat`, program].find((path) => path && isProgram(path));
-  if (!found || !/\.(bat|cmd)$/i.test(found)) return spawnSync(program, args, options);
-  return spawnSync([found, ...args].map((word) => `"${word}"`).join(' '), { ...options, shell: true });
-}
-
-/**
  * Runs a program in the project's root, and ends the script if it fails.
  * @param {string} program
  * @param {string[]} args
  * @param {import('node:child_process').SpawnSyncOptions & { quiet?: boolean }} [options] `quiet` shows output only on failure.
  */
 export function run(program, args, { quiet = false, ...options } = {}) {
-  const result = spawnProgram(program, args, {
+  const result = spawnSync(program, args, {
     cwd: root,
     stdio: quiet ? 'pipe' : 'inherit',
     maxBuffer: 1 << 28,
@@ -63,10 +49,7 @@ function isProgram(path) {
  */
 export function findProgram(...names) {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const endings = process.platform === 'win32' ? ['.exe', '.bat', '.cmd'] : [''];
-  return names
-    .flatMap((name) => folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))))
-    .find(isProgram);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isProgram);
 }
 
 /**
@@ -75,5 +58,5 @@ export function findProgram(...names) {
  * @param {RegExp} pattern
  */
 export function hasVersion(program, pattern) {
-  return pattern.test(String(spawnProgram(program, ['--version']).stdout ?? ''));
+  return pattern.test(String(spawnSync(program, ['--version']).stdout ?? ''));
 }

@@ -1,4 +1,4 @@
-// Finds or fetches the C++ tools: what is installed first, then conda-forge, then the makers' own downloads.
+// Finds or fetches the C++ tools: what is installed first, then conda-forge.
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { findProgram, hasVersion, root, run, stop } from './shell.mjs';
@@ -54,7 +54,7 @@ export function buildEnvironment() {
   return findProgram('ninja') ? env : { ...env, CMAKE_GENERATOR: 'Unix Makefiles' };
 }
 
-/** CMake arguments that locate Highway. Without any, CMake looks for it and else fetches it. */
+/** CMake arguments that locate Highway. Without any, CMake looks for it where it is installed. */
 export function highwayArguments() {
   if (!conda) return [];
   // The prefix's other headers are for the host, and would hide Emscripten's.
@@ -66,32 +66,23 @@ export function highwayArguments() {
   return [`-DHIGHWAY_INCLUDE_DIR=${headers}`];
 }
 
+export function findEmscripten() {
+  const emcc = findProgram('emcc');
+  return emcc && hasVersion(emcc, new RegExp(` ${EMSCRIPTEN_VERSION}\\b`)) ? emcc : undefined;
+}
+
 /** The folder of Emscripten's programs, and the environment to run them in. */
 export function emscripten() {
   const env = buildEnvironment();
-  const installed = findProgram('emcc');
-  if (installed && hasVersion(installed, new RegExp(` ${EMSCRIPTEN_VERSION}\\b`)))
-    return { bin: dirname(installed), env };
-  if (conda) {
-    const bin = join(condaPrefix(`emscripten-${EMSCRIPTEN_VERSION}`, [`emscripten=${EMSCRIPTEN_VERSION}`]), 'bin');
-    // The Binaryen that comes with that package is too old for it.
-    const binaryen = condaPrefix('binaryen-121', ['binaryen=121']);
-    return {
-      bin,
-      env: { ...env, EM_BINARYEN_ROOT: binaryen, EMSDK_PYTHON: join(bin, 'python3'), PATH: env.PATH + delimiter + bin },
-    };
-  }
-  const emsdk = cached(`emsdk-${EMSCRIPTEN_VERSION}`, (folder) => {
-    run('git', [
-      'clone',
-      '--depth=1',
-      `--branch=${EMSCRIPTEN_VERSION}`,
-      'https://github.com/emscripten-core/emsdk',
-      folder,
-    ]);
-    for (const step of ['install', 'activate']) run(join(folder, 'emsdk'), [step, EMSCRIPTEN_VERSION]);
-  });
-  return { bin: join(emsdk, 'upstream/emscripten'), env };
+  const installed = findEmscripten();
+  if (installed) return { bin: dirname(installed), env };
+  const bin = join(condaPrefix(`emscripten-${EMSCRIPTEN_VERSION}`, [`emscripten=${EMSCRIPTEN_VERSION}`]), 'bin');
+  // The Binaryen that comes with that package is too old for it.
+  const binaryen = condaPrefix('binaryen-121', ['binaryen=121']);
+  return {
+    bin,
+    env: { ...env, EM_BINARYEN_ROOT: binaryen, EMSDK_PYTHON: join(bin, 'python3'), PATH: env.PATH + delimiter + bin },
+  };
 }
 
 /**

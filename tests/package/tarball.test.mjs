@@ -13,6 +13,7 @@ test('it installs alone, with its licence and notices and without sources', () =
   const listing = (folder) => readdirSync(join(project, folder)).filter((name) => !name.startsWith('.'));
   assert.deepEqual(listing('node_modules'), ['tensorbits']);
   assert.deepEqual(listing('node_modules/tensorbits').sort(), [
+    'CHANGELOG.md',
     'LICENSE',
     'NOTICE.md',
     'README.md',

@@ -47,13 +47,23 @@ function arePlain(args) {
   return plain && sizeOf(arraysIn(args)) < LARGEST_CASE;
 }
 
+// scripts/test.mjs adds these up.
+const tallies = {};
+process.on('exit', () => {
+  for (const [name, { repeated, passedOver }] of Object.entries(tallies))
+    console.log(`arena: ${name} repeated ${repeated}, passed over ${passedOver}`);
+});
+
 /** The export, as a function that also runs in an arena, without and with `out`, and insists on the same outcome. */
 export function twice(name) {
   const run = exported[name];
   if (!/^[a-z]/.test(name)) return run;
   return (...args) => {
     const expected = outcomeOf(() => run(...args));
-    if (arePlain(args) && sizeOf(arraysIn([expected.result])) < LARGEST_CASE) {
+    const canCopy = arePlain(args) && sizeOf(arraysIn([expected.result])) < LARGEST_CASE;
+    tallies[name] ??= { repeated: 0, passedOver: 0 };
+    tallies[name][canCopy ? 'repeated' : 'passedOver']++;
+    if (canCopy) {
       if (!arena || arena.bytesUsed > ARENA_BYTES - 4 * LARGEST_CASE) arena = new bits.Arena(ARENA_BYTES);
       const inArena = mapArrays(args, moved);
       assert.deepEqual(comparable(outcomeOf(() => run(...inArena))), comparable(expected));
