@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'af70bd4340d622305961352bbc2023070decb40a964f60a07e6069c6bbd7183f';
-export const BUILD_ID = 183962580;
+export const SOURCE_HASH = '2fcaca29e703ef02091b16d88c4bfd65c9bd557a9896debd6bcea02abea4cdc3';
+export const BUILD_ID = 50113698;
