@@ -1,5 +1,4 @@
 import { unlessAborted } from '../models/io/abort.js';
-import { refusalOf } from '../models/tensors/listing.js';
 import { Pieces } from '../models/tensors/pieces.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model } from '../models/tensors/types.js';
@@ -49,7 +48,8 @@ function pairsOf(models: readonly Model[], match: RegExp | undefined): Map<strin
 function obstacleTo(a: Weight | undefined, b: Weight | undefined): string | undefined {
   if (!a || !b) return `only in ${a ? 'A' : 'B'}`;
   const [first, second] = [a, b].map(({ tensor }) => formatShape(tensor.shape));
-  return first === second ? (refusalOf(a.listing) ?? refusalOf(b.listing))?.message : `${first} in A, ${second} in B`;
+  if (first !== second) return `${first} in A, ${second} in B`;
+  return [a.listing, b.listing].find((listing) => listing.form === 'refused')?.reason;
 }
 
 /** The sums are added in the order of the runs, so they do not depend on the threads. */

@@ -6,7 +6,6 @@ import type { Item } from '../models/formats/item.js';
 import { unlessAborted } from '../models/io/abort.js';
 import { quote, within } from '../models/io/errors.js';
 import { isParameter } from '../models/schemes/signs.js';
-import { refusalOf } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model } from '../models/tensors/types.js';
@@ -31,7 +30,7 @@ const elementsOf = (weights: readonly Weight[]): number =>
 
 function reasonToKeep(weight: Weight, { kind, type, blockSize }: Target, format: WritableFormat): string | undefined {
   const { shape, stored } = weight.tensor;
-  if (refusalOf(weight.listing)) return 'not decoded';
+  if (weight.listing.form === 'refused') return 'not decoded';
   if (isWholeNumbers(weight)) return 'integers';
   if (kind === 'ggml' && stored.dtype === type) return `already ${type}`;
   // llama.cpp wants norms and biases in float32.
@@ -67,7 +66,7 @@ async function refuseToOverwrite(path: string, { tensors }: Model, inputs: reado
 }
 
 function keptOf(weights: readonly Weight[], target: Target, format: WritableFormat): Map<Weight, string> {
-  const hasCodes = weights.some(({ listing }) => refusalOf(listing));
+  const hasCodes = weights.some(({ listing }) => listing.form === 'refused');
   const kept = new Map<Weight, string>();
   for (const weight of weights) {
     const isScale = hasCodes && isParameter(weight.name);

@@ -1,5 +1,5 @@
 import type { Region } from '../models/io/region.js';
-import { type Listing, partsOf } from '../models/tensors/listing.js';
+import { type Listing, needsOf } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';
@@ -13,7 +13,7 @@ const bitsPerWeight = (bytes: number, weights: number): number | null => (weight
 function unlistedBytes({ tensors }: Model): (tensor: ModelTensor) => number {
   const listed = new Set<Region | undefined>(tensors.map((tensor) => listingOf(tensor)?.values));
   return (tensor) =>
-    [...new Set(partsOf(listingOf(tensor) as Listing))].reduce(
+    [...new Set(needsOf(listingOf(tensor) as Listing))].reduce(
       (sum, part) => sum + (listed.has(part) ? 0 : part.size),
       0,
     );

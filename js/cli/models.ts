@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { leavesFolder } from '../models/formats/numpy/writer.js';
 import { openLocated, openModel, readSettings } from '../models/formats/open.js';
 import { isFileRefusal, quote, refuseFile, within } from '../models/io/errors.js';
-import { isPlain, type Listing, partsAmong, refusalOf } from '../models/tensors/listing.js';
+import { appliedAmong, isUnscaled, type Listing } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';
 import { locateOnDisk } from '../node/disk-folder.js';
@@ -46,12 +46,12 @@ export interface Weight {
 
 /** Whether float32 may round its values. */
 export function hasWideValues(listing: Listing): boolean {
-  return isPlain(listing) && /^(float64|u?int(2[5-9]|[3-6]\d))$/.test(listing.stored?.dtype ?? listing.encoding);
+  return isUnscaled(listing) && /^(float64|u?int(2[5-9]|[3-6]\d))$/.test(listing.stored?.dtype ?? listing.encoding);
 }
 
 /** Integers and booleans that stand for themselves. */
 export function isWholeNumbers({ tensor, listing }: Weight): boolean {
-  return isPlain(listing) && /^(u?int\d|bool|[ui]\d)/.test(tensor.stored.dtype);
+  return isUnscaled(listing) && /^(u?int\d|bool|[ui]\d)/.test(tensor.stored.dtype);
 }
 
 /** Gives a name that is not yet among `taken`, and adds it. */
@@ -69,11 +69,11 @@ function uniqueName(wanted: string, taken: Map<string, number>): string {
 /** The tensors without the scales and zero points that went into others. `match` may fit either name. */
 export function weightsOf({ tensors }: Model, match?: RegExp): Weight[] {
   const listings = tensors.map((tensor) => listingOf(tensor) as Listing);
-  const parts = partsAmong(listings);
+  const parts = appliedAmong(listings);
   const taken = new Map<string, number>();
   return listings.flatMap((listing, index) => {
     if (parts.has(listing.values)) return [];
-    const name = uniqueName((refusalOf(listing) ? undefined : listing.plainName) ?? listing.name, taken);
+    const name = uniqueName((listing.form === 'refused' ? undefined : listing.plainName) ?? listing.name, taken);
     const isChosen = !match || match.test(name) || match.test(listing.name);
     return isChosen ? [{ name, index, listing, tensor: tensors[index] as ModelTensor }] : [];
   });

@@ -25,11 +25,11 @@ export class NumberReader {
     if (length >= LONG_RUN) await nextTurn();
     if (this.#floats.length < length) this.#floats = new Float32Array(length);
     const out = this.#floats.subarray(0, length);
-    return (await this.pieces.tensor.readFloat32({ ...this.pieces.rowsOf(run), out, signal })).data;
+    return this.pieces.floats(run, signal, out);
   }
 
   async numbers(run: Rows, signal?: AbortSignal): Promise<Float32Array | Float64Array> {
     if (!this.isWide) return this.floats(run, signal);
-    return cast(await this.pieces.tensor.read({ ...this.pieces.rowsOf(run), signal }), 'float64').data;
+    return cast(await this.pieces.elements(run, signal), 'float64').data;
   }
 }

@@ -1,6 +1,6 @@
 import { flatten, slice, toArray } from '../api.js';
 import { quote } from '../models/io/errors.js';
-import { type Listing, refusalOf } from '../models/tensors/listing.js';
+import type { Listing } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';
@@ -15,12 +15,11 @@ const BINS = 10;
 const BAR_LENGTH = 40;
 const FIRST_VALUES = 8;
 
-async function firstValuesOf(reader: NumberReader, signal: AbortSignal): Promise<(number | bigint)[]> {
-  const { tensor, unit } = reader.pieces;
-  const count = Math.min(FIRST_VALUES, countOf(tensor.shape));
+async function firstValuesOf(reader: NumberReader, length: number, signal: AbortSignal): Promise<(number | bigint)[]> {
+  const { unit } = reader.pieces;
+  const count = Math.min(FIRST_VALUES, length);
   if (count === 0) return [];
-  const rows = reader.pieces.rowsOf([0, Math.ceil(count / unit) * unit]);
-  const start = await tensor[reader.isWide ? 'read' : 'readFloat32']({ ...rows, signal });
+  const start = await reader.pieces[reader.isWide ? 'elements' : 'floats']([0, Math.ceil(count / unit) * unit], signal);
   return toArray(slice(flatten(start), [[0, count]])) as (number | bigint)[];
 }
 
@@ -52,7 +51,7 @@ async function summarize(tensor: ModelTensor, signal: AbortSignal) {
       infinities: count - finite - nans,
       histogram:
         histogram?.counts.map((count, i) => ({ from: histogram.edge(i), to: histogram.edge(i + 1), count })) ?? [],
-      first: await firstValuesOf(reader, signal),
+      first: await firstValuesOf(reader, count, signal),
     };
   });
 }
@@ -108,7 +107,8 @@ export const show: Command = {
     const isList = name === undefined && match !== undefined;
     const shown: Outcome[] = [];
     for (const tensor of choose(await open(addressOf(location), signal), name, match)) {
-      const reason = isList && refusalOf(listingOf(tensor) as Listing)?.message;
+      const listing = listingOf(tensor) as Listing;
+      const reason = isList && listing.form === 'refused' && listing.reason;
       if (reason) shown.push({ json: { name: tensor.name, reason }, lines: [printable(`${tensor.name}: ${reason}`)] });
       else shown.push(await summarize(tensor, signal).then((json) => ({ json, lines: linesOf(json) })));
     }

@@ -21,4 +21,5 @@ export type {
   ReadOptions,
   ReadSparseOptions,
   Source,
+  StoredResult,
 } from './tensors/types.js';

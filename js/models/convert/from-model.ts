@@ -1,5 +1,5 @@
 // Takes apart a tensor of an opened model. Its bytes stay in their file until they are written.
-import { type SparseTensor, type Tensor, TensorError, tensor } from '../../api.js';
+import { type SparseTensor, type Tensor, tensor } from '../../api.js';
 import { refuse } from '../../core/refuse.js';
 import { ggufTypeNamed } from '../formats/gguf/types.js';
 import { bytesIn, CHUNK_BYTES, type Item, type Part } from '../formats/item.js';
@@ -8,8 +8,17 @@ import { startJob } from '../io/job.js';
 import { once } from '../io/once.js';
 import type { Region } from '../io/region.js';
 import { SAFETENSORS_TYPES } from '../schemes/entries.js';
-import { denseStorage, isPlain, type Layout, type Listing, partsOf, refusalOf } from '../tensors/listing.js';
-import { Pieces, tightArrayOf } from '../tensors/pieces.js';
+import {
+  type DenseForm,
+  denseForm,
+  isUnscaled,
+  type Listing,
+  needsOf,
+  type SparseForm,
+  storedArrayOf,
+  storedOf,
+} from '../tensors/listing.js';
+import { Pieces } from '../tensors/pieces.js';
 import { allRows } from '../tensors/rows.js';
 import { hasOneGroup, readQuantization, type Scaling } from '../tensors/scaling.js';
 import { bitsOf, bytesFor, countOf, readRows, type StoredArray, storedArray } from '../tensors/stored-array.js';
@@ -28,14 +37,16 @@ function storedPart(bytes: Region, { dtype, shape, bitOrder }: ArrayForm): Part 
 /** A part whose chunks come from reading the tensor, in runs that fill whole bytes. */
 function readPart(
   listing: Listing,
-  method: 'read' | 'readFloat32',
+  method: 'elements' | 'floats',
   { dtype, bitOrder }: Omit<Tensor, 'data' | 'shape'>,
 ): Part {
   const { shape } = listing;
   const pieces = new Pieces(listing);
   async function* chunks(signal: AbortSignal | undefined): AsyncGenerator<Uint8Array> {
     for (const run of pieces.runs(bitOrder ? 8 : 1))
-      yield bytesIn(await pieces.tensor[method]({ ...pieces.rowsOf(run), signal }));
+      yield bytesIn(
+        method === 'floats' ? tensor(await pieces.floats(run, signal)) : await pieces.elements(run, signal),
+      );
   }
   return { dtype, shape, bitOrder, byteLength: bytesFor(countOf(shape), bitsOf(dtype)), chunks };
 }
@@ -69,8 +80,9 @@ function parametersOf({
   };
 }
 
-async function sparseItem(listing: Listing, { storage, scaling, original }: Layout): Promise<Item | undefined> {
-  if (storage.kind !== 'sparse' || (scaling && !hasOneGroup(scaling))) return undefined;
+async function sparseItem(listing: Listing<SparseForm>): Promise<Item | undefined> {
+  const { storage, scaling, original } = listing;
+  if (scaling && !hasOneGroup(scaling)) return undefined;
   // Kept only while memory allows, since every tensor is planned before the first is written.
   const readSparse = once(async (): Promise<SparseTensor> => {
     const [rows, job] = [allRows(listing.shape), startJob()];
@@ -101,15 +113,21 @@ function laterPart(
   return { dtype, shape, bitOrder, byteLength, chunks };
 }
 
-async function denseItem(listing: Listing, { storage, scaling }: Layout): Promise<Item | undefined> {
-  if (storage.kind !== 'dense') return undefined;
-  const { name, shape } = listing;
+/** The array that a tensor's codes are, where they lie in order and without gaps. */
+function tightArrayOf(listing: Listing): StoredArray | undefined {
+  const array = storedArrayOf(listing);
+  return array?.rowBytes === undefined && array?.byteOrder !== 'big' ? array : undefined;
+}
+
+async function denseItem(listing: Listing<DenseForm>): Promise<Item | undefined> {
+  const { name, shape, form, storage, scaling } = listing;
+  if (form === 'quantized' && !scaling) return undefined;
   const array = tightArrayOf(listing);
   const parameters = scaling ? parametersOf(scaling) : { wasPlain: true };
   if (array) return { name, values: arrayPart({ ...array, shape }), ...parameters };
-  const form = await storage.read(shape.length === 0 ? [0, 1] : [0, 0], startJob());
-  if ('scale' in form) return undefined;
-  return { name, values: readPart({ ...listing, layout: { storage } }, 'read', form), ...parameters };
+  const codes = { ...listing, ...denseForm(storage) };
+  const sample = await new Pieces(codes).elements([0, 0]);
+  return { name, values: readPart(codes, 'elements', sample), ...parameters };
 }
 
 const isNamedType = (dtype: string): boolean =>
@@ -117,35 +135,37 @@ const isNamedType = (dtype: string): boolean =>
 
 /** The tensor as its file has it, if that can be said in the terms of an `Item`. */
 async function storedItem(listing: Listing): Promise<Item | undefined> {
-  const { name, layout, decoder, values, stored = { dtype: listing.encoding, shape: listing.shape } } = listing;
-  const refusal = [decoder, layout].find((either) => either instanceof TensorError);
-  if (refusal || !layout) {
-    const isBlocks = (ggufTypeNamed(stored.dtype)?.blockValues ?? 1) > 1;
-    const isWhole =
-      refusal && listing.indexBytes === undefined && listing.isRowMajor !== false && isNamedType(stored.dtype);
+  const { name, values } = listing;
+  const stored = storedOf(listing);
+  if (listing.form === 'blocks') return { name, values: storedPart(values, stored) };
+  if (listing.form === 'refused') {
+    const isWhole = listing.indexBytes === undefined && listing.isRowMajor !== false && isNamedType(stored.dtype);
     const array = tightArrayOf(listing);
-    const undecoded = refusal && (listing.sign ?? refusal.message);
+    const undecoded = listing.sign ?? listing.reason;
     if (array) return { name, values: arrayPart(array), undecoded };
-    return isBlocks || isWhole ? { name, values: storedPart(values, stored), undecoded } : undefined;
+    return isWhole ? { name, values: storedPart(values, stored), undecoded } : undefined;
   }
-  const usable = layout as Layout;
-  await usable.check?.();
-  if (decoder && partsOf(listing).length > 0) return undefined;
-  return (await denseItem(listing, usable)) ?? sparseItem(listing, usable);
+  await listing.check?.();
+  return listing.form === 'sparse' ? sparseItem(listing) : denseItem(listing);
 }
 
 function floatItem(listing: Listing): Item {
-  const values = readPart(listing, 'readFloat32', { dtype: 'float32' });
-  return { name: listing.name, values, isDecoded: !isPlain(listing) && partsOf(listing).length > 0 };
+  const values = readPart(listing, 'floats', { dtype: 'float32' });
+  return { name: listing.name, values, isDecoded: !isUnscaled(listing) && needsOf(listing).length > 0 };
 }
 
 /** A part of a decoded weight, such as GPTQ's packed zero points, has no numbers but the ones that are stored. */
 export function asStoredPart(listing: Listing): Listing {
   const { name, values, stored } = listing;
   const type = [...SAFETENSORS_TYPES.values()].find((each) => each.name === stored?.dtype);
-  if (!refusalOf(listing) || !stored || !type?.dtype) return listing;
-  const storage = denseStorage(storedArray(values, type, stored.shape));
-  return { name, shape: stored.shape, encoding: type.name, values, layout: { storage } };
+  if (listing.form !== 'refused' || !stored || !type?.dtype) return listing;
+  return {
+    name,
+    shape: stored.shape,
+    encoding: type.name,
+    values,
+    ...denseForm(storedArray(values, type, stored.shape)),
+  };
 }
 
 /** As stored if `canHold` agrees, and otherwise as float32. */
@@ -153,9 +173,8 @@ export function itemFromModel(listing: Listing, canHold: (item: Item) => boolean
   return within(`tensor ${quote(listing.name)}`, async () => {
     const stored = await blamingFile(() => storedItem(listing));
     if (stored && canHold(stored)) return stored;
-    const refusal = refusalOf(listing);
-    if (refusal)
-      refuse('DTYPE', `the format cannot hold it as it is stored, and it has no numbers: ${refusal.message}`);
+    if (listing.form === 'refused')
+      refuse('DTYPE', `the format cannot hold it as it is stored, and it has no numbers: ${listing.reason}`);
     return floatItem(listing);
   });
 }

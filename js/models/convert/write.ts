@@ -8,7 +8,7 @@ import { npyWriter, npzWriter } from '../formats/numpy/writer.js';
 import { safetensorsWriter } from '../formats/safetensors/writer.js';
 import { readSignal, unlessAborted } from '../io/abort.js';
 import { quote, within } from '../io/errors.js';
-import { partsAmong } from '../tensors/listing.js';
+import { appliedAmong } from '../tensors/listing.js';
 import { listingOf } from '../tensors/model-tensor.js';
 import type { ModelTensor } from '../tensors/types.js';
 import { itemFromMemory } from './from-memory.js';
@@ -79,7 +79,7 @@ export function planFile(
   const pairs = [...readPairs(tensors)];
   const canHold = (item: Item): boolean => writer.canHold(item, pairs.length === 1);
   const sources = pairs.flatMap(([, given]) => listingOf(given) ?? []);
-  const parts = partsAmong(sources);
+  const parts = appliedAmong(sources);
   const planned = pairs.map(([name, given]): (() => Item | Promise<Item>) => {
     const listing = listingOf(given);
     if (listing) {

@@ -1,10 +1,10 @@
 // A tensor that no scheme decodes.
 
 import { refuseFile } from '../io/errors.js';
-import { denseStorage, type Listing, orRefusal } from '../tensors/listing.js';
+import { denseForm, type Listing, orRefusal } from '../tensors/listing.js';
 import type { Scaling } from '../tensors/scaling.js';
+import { arrayOf, isWideFloat } from './companions.js';
 import type { Entry } from './entries.js';
-import { arrayOf, isWideFloat } from './parts.js';
 import { scalingOf } from './scaled.js';
 
 /** Codes named `…ending`, beside a tensor named `…sibling` if one is given, are of no use as they are stored. */
@@ -55,10 +55,10 @@ function storedScalingOf(codes: Entry, entries: ReadonlyMap<string, Entry>): Sca
 export async function listAsStored(entry: Entry, entries: ReadonlyMap<string, Entry>): Promise<Listing> {
   const { name, shape, type, values } = entry;
   const scheme = schemeNameOf(entry, entries);
-  const layout = await orRefusal(() => {
+  const form = await orRefusal(() => {
     if (scheme) refuseFile(`it holds codes of the ${scheme} scheme, in a form that is not supported`);
-    return { storage: denseStorage(arrayOf(entry)), scaling: storedScalingOf(entry, entries) };
+    return denseForm(arrayOf(entry), storedScalingOf(entry, entries));
   });
   const encoding = scheme ? `${type.name}, ${scheme}` : type.name;
-  return { name, shape, encoding, stored: { dtype: type.name, shape }, values, layout };
+  return { name, shape, encoding, stored: { dtype: type.name, shape }, values, ...form };
 }

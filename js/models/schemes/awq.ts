@@ -5,11 +5,11 @@ import { quote, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
+import { arrayOf, expectEntry, isSize, matrixShapeOf, packedRows, widthOf } from './companions.js';
+import { expectMethod, refuseWithoutConfig, textOf } from './config.js';
 import { gptq } from './gptq.js';
 import { groupSizeOf } from './groups.js';
-import { arrayOf, expectPart, isSize, matrixShapeOf, packedRows, widthOf } from './parts.js';
 import { type Context, readingBy, type Scheme } from './scheme.js';
-import { expectMethod, refuseWithoutConfig, textOf } from './settings.js';
 import { readColumns, type Scratch, transposedWeight } from './transposed.js';
 
 const BITS = 4;
@@ -17,12 +17,12 @@ const PER_WORD = 8;
 
 /** Checks that the config agrees with the layout, and gives its group size. */
 async function statedGroupSize(context: Context, versions: RegExp): Promise<unknown> {
-  const settings = (await context.settings()) ?? (await context.json('quant_config.json'));
-  expectMethod(settings, 'awq');
-  const version = textOf(settings?.version ?? settings?.format);
+  const config = (await context.config()) ?? (await context.json('quant_config.json'));
+  expectMethod(config, 'awq');
+  const version = textOf(config?.version ?? config?.format);
   if (version && !versions.test(version)) refuseFile(`its tensors do not fit the config's version, ${quote(version)}`);
-  if ((settings?.bits ?? settings?.w_bit ?? BITS) !== BITS) refuseFile("the config's bits are not 4");
-  return settings?.group_size ?? settings?.q_group_size;
+  if ((config?.bits ?? config?.w_bit ?? BITS) !== BITS) refuseFile("the config's bits are not 4");
+  return config?.group_size ?? config?.q_group_size;
 }
 
 /** The nibbles of a word, lowest first, are outputs 0, 2, 4, 6, 1, 3, 5 and 7 of its eight. */
@@ -51,8 +51,8 @@ export const awqGemm: Scheme<'zeros' | 'scales'> = {
   async describe({ codes, zeros, scales }, context) {
     const [inputs, words] = matrixShapeOf(codes);
     const [groups, outputs] = matrixShapeOf(scales);
-    expectPart(scales, 'float', [groups, outputs]);
-    expectPart(zeros, 'int32', [groups, words]);
+    expectEntry(scales, 'float', [groups, outputs]);
+    expectEntry(zeros, 'int32', [groups, words]);
     // The last two name kernels, which load this layout.
     const blockSize = groupSizeOf(inputs, groups, [await statedGroupSize(context, /gemm|exllama|ipex/)]);
     async function readZeroPoints([begin, end]: Rows, job?: Job): Promise<Tensor> {
@@ -74,7 +74,7 @@ export const awqGemv: Scheme<'zeros' | 'scales'> = {
 
   async describe({ codes, zeros, scales }, context) {
     // GPTQ without `g_idx` has these shapes too where a group is one word.
-    const method = textOf((await context.settings())?.quant_method);
+    const method = textOf((await context.config())?.quant_method);
     if (method ? method === 'gptq' : await context.json('quantize_config.json'))
       return gptq.describe({ codes, zeros, scales }, context);
     const [outputs, words] = matrixShapeOf(codes);
@@ -87,8 +87,8 @@ export const awqGemv: Scheme<'zeros' | 'scales'> = {
     const zeroWords = multiple * Math.ceil(groups / PER_WORD / multiple);
     const arrays = [
       arrayOf(codes),
-      expectPart(zeros, 'int32', [outputs, zeroWords]),
-      expectPart(scales, 'float', [outputs, PER_WORD * zeroWords]),
+      expectEntry(zeros, 'int32', [outputs, zeroWords]),
+      expectEntry(scales, 'float', [outputs, PER_WORD * zeroWords]),
     ];
     const reading = readingBy(async (rows, job) => {
       const read = await Promise.all(arrays.map((array) => readRows(array, rows, job)));

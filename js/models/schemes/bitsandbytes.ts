@@ -6,27 +6,27 @@ import type { Job } from '../io/job.js';
 import { checkShape } from '../io/limits.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
+import { arrayOf, expectEntry, isSize, matrixShapeOf, readObject, refuseEntry } from './companions.js';
+import type { Config } from './config.js';
 import { checkBlockSize, type FlatBlocks, readingFlatBlocks } from './flat-blocks.js';
-import { arrayOf, expectPart, isSize, matrixShapeOf, readObject, refusePart } from './parts.js';
-import { type Parts, readingBy, type Scheme } from './scheme.js';
-import type { Settings } from './settings.js';
+import { readingBy, type Scheme, type WeightEntries } from './scheme.js';
 
 type Needed = 'state' | 'absmax' | 'map';
 type Optional = 'nestedAbsmax' | 'nestedMap';
 
 /** With double quantization the scales are codes too, in blocks of their own. */
-function scaleReader(parts: Parts<Needed, Optional>, state: Settings, blocks: number): FlatBlocks['readScales'] {
-  const { absmax, nestedAbsmax, nestedMap } = parts;
+function scaleReader(weight: WeightEntries<Needed, Optional>, state: Config, blocks: number): FlatBlocks['readScales'] {
+  const { absmax, nestedAbsmax, nestedMap } = weight;
   if (!nestedAbsmax || !nestedMap) {
-    const scales = expectPart(absmax, 'float', [blocks]);
+    const scales = expectEntry(absmax, 'float', [blocks]);
     return (range, job) => readRows(scales, range, job);
   }
   const blockSize = checkBlockSize(state.nested_blocksize);
   const offset = state.nested_offset;
-  if (typeof offset !== 'number') refuseFile(`${quote(parts.state.name)} has no nested_offset`);
-  const codes = expectPart(absmax, 'uint8', [blocks]);
-  const outerScales = expectPart(nestedAbsmax, 'float', [Math.ceil(blocks / blockSize)]);
-  const map = expectPart(nestedMap, 'float', [256]);
+  if (typeof offset !== 'number') refuseFile(`${quote(weight.state.name)} has no nested_offset`);
+  const codes = expectEntry(absmax, 'uint8', [blocks]);
+  const outerScales = expectEntry(nestedAbsmax, 'float', [Math.ceil(blocks / blockSize)]);
+  const map = expectEntry(nestedMap, 'float', [256]);
   return async ([begin, end]: Rows, job?: Job): Promise<Tensor> => {
     const skipped = begin % blockSize;
     const [stored, scale, codebook] = await Promise.all([
@@ -47,21 +47,21 @@ function fourBit(type: string): Scheme<Needed, Optional> {
     needed: { state: `.quant_state.bitsandbytes__${type}`, absmax: '.absmax', map: '.quant_map' },
     optional: { nestedAbsmax: '.nested_absmax', nestedMap: '.nested_quant_map' },
 
-    async describe(parts, { job }) {
-      const { name, values } = parts.codes;
-      const state = await readObject(parts.state, job);
+    async describe(weight, { job }) {
+      const { name, values } = weight.codes;
+      const state = await readObject(weight.state, job);
       const { shape } = state;
       if (!Array.isArray(shape) || shape.length === 0 || !shape.every(isSize))
-        refuseFile(`${quote(parts.state.name)} has no shape`);
+        refuseFile(`${quote(weight.state.name)} has no shape`);
       const count = countOf(shape);
-      if (values.size !== Math.ceil(count / 2)) refusePart(parts.codes, `${count} codes of 4 bits`);
+      if (values.size !== Math.ceil(count / 2)) refuseEntry(weight.codes, `${count} codes of 4 bits`);
       const blockSize = checkBlockSize(state.blocksize);
-      const map = expectPart(parts.map, 'float', [16]);
+      const map = expectEntry(weight.map, 'float', [16]);
       const reading = readingFlatBlocks({
         bytes: values,
         shape: checkShape(name, shape),
         blockSize,
-        readScales: scaleReader(parts, state, Math.ceil(count / blockSize)),
+        readScales: scaleReader(weight, state, Math.ceil(count / blockSize)),
         readCodebook: (reader) => readRows(map, undefined, reader),
       });
       return { shape, encoding: `bitsandbytes ${type}, blocks of ${blockSize}`, ...reading };
@@ -82,8 +82,8 @@ export const bitsandbytesInt8: Scheme<'largest', 'format'> = {
 
   describe({ codes, largest, format }) {
     const shape = matrixShapeOf(codes);
-    const magnitudes = expectPart(largest, 'float', [shape[0]]);
-    if (format && countOf(format.shape) !== 1) refusePart(format, 'one value');
+    const magnitudes = expectEntry(largest, 'float', [shape[0]]);
+    if (format && countOf(format.shape) !== 1) refuseEntry(format, 'one value');
     const reading = readingBy(async (rows, job) => {
       const [stored, scale, tiling] = await Promise.all([
         readRows(arrayOf(codes), rows, job),

@@ -1,14 +1,14 @@
 // ComfyUI describes a layer in JSON, and under the usual names may keep rotated weights or swizzled scales.
 
 import { quote } from '../io/errors.js';
+import { parseObject, readObject } from './companions.js';
+import { type Config, fieldsOf, textOf } from './config.js';
 import type { Checkpoint, Entry } from './entries.js';
-import { parseObject, readObject } from './parts.js';
-import { fieldsOf, type Settings, textOf } from './settings.js';
 
 const METADATA_KEY = '_quantization_metadata';
 const PLAIN_FORMATS = /^(float8_e4m3fn|float8_e5m2|int8(_tensorwise|_rowwise)?|)$/;
 
-function signIn(description: Settings, where: string): string | undefined {
+function signIn(description: Config, where: string): string | undefined {
   const rotation = Object.entries({ ...fieldsOf(description.params), ...description }).find(
     ([key, value]) => value && /rot|hadamard/.test(key) && !key.endsWith('size'),
   );
@@ -19,7 +19,7 @@ function signIn(description: Settings, where: string): string | undefined {
 
 /** Finds, for a tensor, what its layer's description says beyond plain float8 or int8. */
 export function comfySigns({ entries, metadata, job }: Checkpoint): (entry: Entry) => Promise<string | undefined> {
-  let layers: Settings | undefined;
+  let layers: Config | undefined;
   return async ({ name }) => {
     const layer = name.slice(0, name.lastIndexOf('.') + 1);
     const marker = entries.get(`${layer}comfy_quant`);

@@ -1,7 +1,7 @@
 // The microscaled formats of compressed-tensors.
 
+import { refuseEntry } from './companions.js';
 import { isMicroscaled, MXFP4, MXFP8, microscaledWeight, nvfp4ScaleReader, nvfp4Weight } from './microscaled.js';
-import { refusePart } from './parts.js';
 import type { Scheme } from './scheme.js';
 
 export const compressedFp4: Scheme<'scales', 'second'> = {
@@ -14,7 +14,7 @@ export const compressedFp4: Scheme<'scales', 'second'> = {
 
   describe({ codes, scales, second }) {
     if (second) return nvfp4Weight(codes, scales, nvfp4ScaleReader(scales, second, 'divides'));
-    if (!isMicroscaled(codes, scales, MXFP4)) refusePart(scales, "MXFP4's scales, or a weight_global_scale beside it");
+    if (!isMicroscaled(codes, scales, MXFP4)) refuseEntry(scales, "MXFP4's scales, or a weight_global_scale beside it");
     return microscaledWeight(codes, scales, MXFP4);
   },
 };

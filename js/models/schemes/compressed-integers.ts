@@ -5,18 +5,18 @@ import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
+import { expectEntry, packedRows, readShape, refuseEntry, widthOf, withWidth, wordsFor } from './companions.js';
+import { type Config, expectStatedCompanions, refuseWithoutConfig, weightGroupsOf } from './config.js';
 import type { Entry } from './entries.js';
 import { type Grouping, groupingBy, groupSizeOf } from './groups.js';
-import { expectPart, packedRows, readShape, refusePart, widthOf, withWidth, wordsFor } from './parts.js';
 import { readingBy, type Scheme } from './scheme.js';
-import { expectStatedParts, refuseWithoutConfig, type Settings, weightGroupsOf } from './settings.js';
 
 const WIDTHS = [1, 2, 3, 4, 5, 6, 7, 8];
 
 type Read = (rows: Rows, job?: Job) => Promise<Tensor>;
 
 /** The width that fills the words of a row, among those that the config has. */
-function bitsOf(codes: Entry, inputs: number, groups: Settings[]): number {
+function bitsOf(codes: Entry, inputs: number, groups: Config[]): number {
   const stated = WIDTHS.filter((bits) => groups.some((group) => group.num_bits === bits));
   // Before version 0.18, no field went on into the next word.
   const fitsPadded = (bits: number): boolean => Math.ceil(inputs / Math.floor(32 / bits)) === widthOf(codes);
@@ -26,7 +26,7 @@ function bitsOf(codes: Entry, inputs: number, groups: Settings[]): number {
     (each) => wordsFor(inputs, each) === widthOf(codes),
   );
   if (other) refuseWithoutConfig('the width of its codes');
-  return bits ?? refusePart(codes, `rows of ${inputs} codes`);
+  return bits ?? refuseEntry(codes, `rows of ${inputs} codes`);
 }
 
 /** Each column is a bit stream over the outputs. Early versions did not pack them. */
@@ -34,14 +34,14 @@ function zeroPointReader(zeros: Entry | undefined, bits: number, grid: number[])
   const middle = 2 ** (bits - 1);
   if (!zeros) return async () => tensor(middle, { dtype: 'uint8' });
   if (zeros.type.name === 'int8') {
-    const array = expectPart(zeros, 'int8', grid);
+    const array = expectEntry(zeros, 'int8', grid);
     return async (rows, job) => {
       const signed = await readRows(array, countOf(grid) > 1 ? rows : undefined, job);
       return cast(dequantize(signed, { scale: 1, offset: middle }), 'uint8');
     };
   }
   const [outputs = 1, groups = 1] = grid.slice(-2);
-  const array = expectPart(zeros, 'int32', [...grid.slice(0, -2), wordsFor(outputs, bits), groups]);
+  const array = expectEntry(zeros, 'int32', [...grid.slice(0, -2), wordsFor(outputs, bits), groups]);
   const swap = (matrices: Tensor): Tensor => transpose(matrices, [...grid.slice(2).keys(), -1, -2]);
   const unpackColumns = (words: Tensor, count: number): Tensor => swap(unpack(packedRows(swap(words), bits, count)));
   return async ([begin, end], job) => {
@@ -61,16 +61,16 @@ export const compressedIntegers: Scheme<'scales' | 'sizes', 'zeros' | 'index'> =
   optional: { zeros: 'weight_zero_point', index: 'weight_g_idx' },
 
   async describe({ codes, scales, sizes, zeros, index }, context) {
-    const [shape, groups] = await Promise.all([readShape(sizes, context.job), context.settings().then(weightGroupsOf)]);
+    const [shape, groups] = await Promise.all([readShape(sizes, context.job), context.config().then(weightGroupsOf)]);
     const inputs = widthOf({ shape });
     const bits = bitsOf(codes, inputs, groups);
-    const words = expectPart(codes, 'int32', withWidth(shape, wordsFor(inputs, bits)));
+    const words = expectEntry(codes, 'int32', withWidth(shape, wordsFor(inputs, bits)));
     const own = groups.filter((group) => group.num_bits === bits);
-    expectStatedParts(own, zeros, index);
+    expectStatedCompanions(own, zeros, index);
 
     const hasOneScale = countOf(scales.shape) === 1;
     const grid = hasOneScale ? scales.shape : withWidth(shape, widthOf(scales));
-    const scaleArray = expectPart(scales, 'float', grid);
+    const scaleArray = expectEntry(scales, 'float', grid);
     const readZeroPoints = zeroPointReader(zeros, bits, grid);
     const statedSizes = own.map((group) => group.group_size ?? [group.block_structure].flat()[1]);
     const inOrder = (): Grouping => ({ blockSize: groupSizeOf(inputs, widthOf(scales), statedSizes) });

@@ -3,28 +3,28 @@
 import { cast, fromBitmask, type IntArray } from '../../api.js';
 import { quote, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
-import type { SparseStorage } from '../tensors/listing.js';
+import { type SparseStorage, sparseForm } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
-import { arrayOf, expectPart, isWideFloat, readShape, refusePart } from './parts.js';
+import { arrayOf, expectEntry, isWideFloat, readShape, refuseEntry } from './companions.js';
 import { settleScaling } from './scaled.js';
-import type { Parts, Scheme } from './scheme.js';
+import type { Scheme, WeightEntries } from './scheme.js';
 
 type Needed = 'mask' | 'sizes';
 type Optional = 'offsets' | 'scale';
 
 /** Gives a finder of where the values of each of some rows start, and the last ends. */
 function startFinder(
-  { codes, offsets }: Parts<Needed, Optional>,
+  { codes, offsets }: WeightEntries<Needed, Optional>,
   height: number,
   width: number,
 ): (rows: Rows, job?: Job) => Promise<Float64Array> {
   if (!offsets) {
     if (width % 4 !== 0 || codes.shape.join() !== [height, width / 2].join())
-      refusePart(codes, `two of every four values of [${height}, ${width}], or row_offsets beside it`);
+      refuseEntry(codes, `two of every four values of [${height}, ${width}], or row_offsets beside it`);
     return async ([begin, end]) => Float64Array.from({ length: end - begin + 1 }, (_, i) => ((begin + i) * width) / 2);
   }
-  const array = expectPart(offsets, 'int', [height]);
+  const array = expectEntry(offsets, 'int', [height]);
   const count = countOf(codes.shape);
   return async ([begin, end], job) => {
     // The file has no closing entry.
@@ -45,17 +45,16 @@ export const compressedSparse: Scheme<Needed, Optional> = {
   needed: { mask: 'bitmask', sizes: 'shape' },
   optional: { offsets: 'row_offsets', scale: 'weight_scale' },
 
-  async describe(parts, context) {
-    const { codes, mask, sizes, offsets, scale } = parts;
+  async describe(weight, context) {
+    const { codes, mask, sizes, offsets, scale } = weight;
     const shape = await readShape(sizes, context.job);
-    if (shape.length !== 2) refusePart(sizes, 'two sizes');
+    if (shape.length !== 2) refuseEntry(sizes, 'two sizes');
     const [height, width] = shape as [number, number];
     const rowBytes = Math.ceil(width / 8);
-    const maskBytes = expectPart(mask, 'uint8', [height, rowBytes]);
+    const maskBytes = expectEntry(mask, 'uint8', [height, rowBytes]);
     const kept = { ...arrayOf(codes), shape: [countOf(codes.shape)] };
-    const findStarts = startFinder(parts, height, width);
+    const findStarts = startFinder(weight, height, width);
     const storage: SparseStorage = {
-      kind: 'sparse',
       async read(rows, job) {
         const [{ data }, starts] = await Promise.all([readRows(maskBytes, rows, job), findStarts(rows, job)]);
         const first = starts[0] as number;
@@ -75,7 +74,7 @@ export const compressedSparse: Scheme<Needed, Optional> = {
       shape,
       encoding: `${codes.type.name}, sparse${offsets ? '' : ' 2:4'}`,
       indexBytes: mask.values.size + (offsets?.values.size ?? 0),
-      layout: { storage, scaling },
+      ...sparseForm(storage, scaling),
     };
   },
 };

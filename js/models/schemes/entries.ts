@@ -37,17 +37,16 @@ export interface Entry {
   readonly shape: number[];
   readonly start: number;
   readonly values: Region;
-  /** Where the file's own description covers it: the tensor that it is the values of, or that it is another part. */
+  /** Where the file's own description covers it: the tensor that it is the values of, or that it is another of its arrays. */
   readonly described?: Listing | 'part' | undefined;
 }
 
 /** What a quantization scheme may consult. */
 export interface Checkpoint {
-  /** Of every shard that holds a part of the layers being listed. */
+  /** Of every shard that holds a tensor of the layers being listed. */
   readonly entries: ReadonlyMap<string, Entry>;
   readonly metadata: Record<string, unknown>;
-  /** `config.json`. Like `json`, it is fetched when it is first asked for. */
-  config(): Promise<Record<string, unknown> | undefined>;
+  /** A file such as `config.json`, which is fetched when it is first asked for. */
   readonly json: Place['json'];
   readonly job: Job;
 }

@@ -4,10 +4,12 @@ import { slice, type Tensor, take } from '../../api.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import type { Region } from '../io/region.js';
+import type { DenseForm } from '../tensors/listing.js';
+import { greatestCommonDivisor } from '../tensors/pieces.js';
 import type { Rows } from '../tensors/rows.js';
 import { elementsOfRows, shapeOfRows } from '../tensors/stored-array.js';
-import { isSize, withWidth } from './parts.js';
-import { readingBy, type Weight } from './scheme.js';
+import { isSize, withWidth } from './companions.js';
+import { readingBy } from './scheme.js';
 
 const MAX_BLOCK_SIZE = 2 ** 16;
 
@@ -21,8 +23,6 @@ export interface FlatBlocks {
   readCodebook(job?: Job): Tensor | Promise<Tensor>;
 }
 
-const commonDivisor = (a: number, b: number): number => (b === 0 ? a : commonDivisor(b, a % b));
-
 export function checkBlockSize(size: unknown): number {
   return isSize(size) && size <= MAX_BLOCK_SIZE
     ? size
@@ -30,10 +30,10 @@ export function checkBlockSize(size: unknown): number {
 }
 
 /** The caller checks that there are bytes and scales for all of `shape`. */
-export function readingFlatBlocks(weight: FlatBlocks): Pick<Weight, 'layout' | 'decoder'> {
+export function readingFlatBlocks(weight: FlatBlocks): DenseForm {
   const { bytes, shape, blockSize } = weight;
   // Blocks are cut into runs that no row ends within. Each element of a vector is a row.
-  const run = commonDivisor(blockSize, shape.length > 1 ? (shape.at(-1) as number) : 1);
+  const run = greatestCommonDivisor(blockSize, shape.length > 1 ? (shape.at(-1) as number) : 1);
   return readingBy(async (rows, job) => {
     const [first, end] = elementsOfRows(shape, rows);
     const firstByte = Math.floor(first / 2);

@@ -1,7 +1,7 @@
 // gpt-oss keeps stacked experts in MXFP4, with an axis of its own for the 16 bytes of a block.
 
+import { refuseEntry, widthOf, withWidth } from './companions.js';
 import { isMicroscaled, MXFP4, microscaledWeight } from './microscaled.js';
-import { refusePart, widthOf, withWidth } from './parts.js';
 import type { Scheme } from './scheme.js';
 
 function namedWith(separator: string): Scheme<'scales'> {
@@ -16,7 +16,7 @@ function namedWith(separator: string): Scheme<'scales'> {
       const grid = codes.shape.slice(0, -1);
       const rows = { ...codes, shape: withWidth(grid, (grid.at(-1) ?? 0) * widthOf(codes)) };
       if (widthOf(codes) !== MXFP4.blockBytes || !isMicroscaled(rows, scales, MXFP4))
-        refusePart(codes, 'a block of 16 bytes for each byte of its scales');
+        refuseEntry(codes, 'a block of 16 bytes for each byte of its scales');
       return microscaledWeight(codes, scales, MXFP4);
     },
   };

@@ -6,9 +6,9 @@ import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
+import { arrayOf, packedRows, wordsFor } from './companions.js';
+import { type Config, fieldsOf, refuseWithoutConfig, textOf } from './config.js';
 import type { Entry } from './entries.js';
-import { arrayOf, packedRows, wordsFor } from './parts.js';
-import { fieldsOf, refuseWithoutConfig, type Settings, textOf } from './settings.js';
 import { readColumns } from './transposed.js';
 
 /** What GPTQModel subtracted from whole words in turn, so that a 0 borrowed from the next field. */
@@ -43,8 +43,8 @@ const raiseEitherWay: Restore = (words, bits, count) => {
 };
 
 /** As 70304 for 7.3.4, or NaN for another writer. */
-function gptqModelVersionOf(settings: Settings): number {
-  const writers = [fieldsOf(settings.meta).quantizer].flat().map(textOf).join();
+function gptqModelVersionOf(config: Config): number {
+  const writers = [fieldsOf(config.meta).quantizer].flat().map(textOf).join();
   const [, major, minor, patch] = /gptqmodel:(\d+)\.(\d+)\.(\d+)/.exec(writers) ?? [];
   return 10_000 * Number(major) + 100 * Number(minor) + Number(patch);
 }
@@ -68,12 +68,11 @@ export function zeroPointReader(
   zeros: Entry,
   outputs: number,
   bits: number,
-  settings: Settings | undefined,
+  config: Config | undefined,
   metadata: Record<string, unknown>,
 ): (rows: Rows, job?: Job) => Promise<Tensor> {
   const findRestore = once(async () => {
-    if (settings)
-      return settings.format === 'gptq_v2' ? asStored : restoreOfVersion1(bits, gptqModelVersionOf(settings));
+    if (config) return config.format === 'gptq_v2' ? asStored : restoreOfVersion1(bits, gptqModelVersionOf(config));
     return metadata.auto_gptq_version ? restoreOfVersion1(bits) : restoreOfSymmetric(zeros, outputs, bits);
   });
   return async ([begin, end], job) => {

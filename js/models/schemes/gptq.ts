@@ -2,23 +2,23 @@
 
 import { type Tensor, transpose } from '../../api.js';
 import { quote, refuseFile } from '../io/errors.js';
+import { expectEntry, isSize, matrixShapeOf, packedRows, refuseEntry, widthOf, wordsFor } from './companions.js';
+import { type Config, expectMethod, textOf, valuesOf } from './config.js';
 import { zeroPointReader } from './gptq-zeros.js';
 import { groupingBy, groupSizeOf, isPowerOfTwo } from './groups.js';
-import { expectPart, isSize, matrixShapeOf, packedRows, refusePart, widthOf, wordsFor } from './parts.js';
 import type { Context, Scheme } from './scheme.js';
-import { expectMethod, type Settings, textOf, valuesOf } from './settings.js';
 import { type Scratch, transposedWeight, wordsIn } from './transposed.js';
 
 const WIDTHS = [2, 3, 4, 8];
 
-const formatOf = (settings: Settings | undefined): string =>
-  textOf(settings?.checkpoint_format ?? settings?.format) || (settings?.is_marlin_format ? 'marlin' : '');
+const formatOf = (config: Config | undefined): string =>
+  textOf(config?.checkpoint_format ?? config?.format) || (config?.is_marlin_format ? 'marlin' : '');
 
 /** Older checkpoints have only `quantize_config.json`, and `config.json` may leave out what it says. */
-async function readGptqSettings(context: Context): Promise<Settings | undefined> {
-  const [main, own] = await Promise.all([context.settings(), context.json('quantize_config.json')]);
+async function readGptqConfig(context: Context): Promise<Config | undefined> {
+  const [main, own] = await Promise.all([context.config(), context.json('quantize_config.json')]);
   if (!main && !own) return undefined;
-  for (const settings of [main, own]) expectMethod(settings, 'gptq');
+  for (const config of [main, own]) expectMethod(config, 'gptq');
   const [format = 'gptq', other = format] = [main, own].map(formatOf).filter(Boolean);
   if (format !== other) refuseFile(`its two configs state the formats ${quote(format)} and ${quote(other)}`);
   if (format !== 'gptq' && format !== 'gptq_v2') refuseFile(`its format is ${quote(format)}; expected gptq or gptq_v2`);
@@ -39,7 +39,7 @@ export const gptq: Scheme<'zeros' | 'scales', 'index'> = {
   },
 
   async describe({ codes, zeros, scales, index }, context) {
-    const settings = await readGptqSettings(context);
+    const config = await readGptqConfig(context);
     const [height, outputs] = matrixShapeOf(codes);
     const [groups] = matrixShapeOf(scales);
     // The config's width may be overridden for a layer, while the shapes are always its own.
@@ -47,18 +47,18 @@ export const gptq: Scheme<'zeros' | 'scales', 'index'> = {
     const fitting = WIDTHS.filter(
       (width) => wordsFor(outputs, width) === widthOf(zeros) && wordsFor(inputsAt(width), width) === height,
     );
-    const stated = [settings, ...valuesOf(settings?.dynamic)];
+    const stated = [config, ...valuesOf(config?.dynamic)];
     // A very small layer fits several.
     const [bits, otherBits] = fitting.filter(
       (width) => fitting.length === 1 || stated.some((each) => each?.bits === width),
     );
     if (!bits || otherBits || !isSize(inputsAt(bits)))
-      refusePart(codes, 'codes of 2, 3, 4 or 8 bits that fit its qzeros');
+      refuseEntry(codes, 'codes of 2, 3, 4 or 8 bits that fit its qzeros');
     const inputs = inputsAt(bits);
-    expectPart(scales, 'float', [groups, outputs]);
-    expectPart(zeros, 'int32', [groups, wordsFor(outputs, bits)]);
+    expectEntry(scales, 'float', [groups, outputs]);
+    expectEntry(zeros, 'int32', [groups, wordsFor(outputs, bits)]);
 
-    if (!index && groups > 1 && settings?.desc_act) refuseFile('the config states desc_act, but it has no g_idx');
+    if (!index && groups > 1 && config?.desc_act) refuseFile('the config states desc_act, but it has no g_idx');
     const sizes = stated.map((each) => each?.group_size);
     const blockSize = index ? 0 : groupSizeOf(inputs, groups, sizes, isPowerOfTwo);
     const layer = {
@@ -68,7 +68,7 @@ export const gptq: Scheme<'zeros' | 'scales', 'index'> = {
       outputsPerColumn: 1,
       turn: (words: Tensor, scratch: Scratch) =>
         packedRows(transpose(words, [1, 0], { out: wordsIn(scratch(1, words.data.byteLength)) }), bits, inputs),
-      readZeroPoints: zeroPointReader(zeros, outputs, bits, settings, context.metadata),
+      readZeroPoints: zeroPointReader(zeros, outputs, bits, config, context.metadata),
       readGrouping: index ? groupingBy(index, inputs) : () => ({ blockSize }),
     };
     return transposedWeight(layer, `GPTQ ${bits}-bit`);

@@ -5,9 +5,9 @@ import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
 import { readRows } from '../tensors/stored-array.js';
+import { expectEntry, isSize } from './companions.js';
+import { refuseWithoutConfig } from './config.js';
 import type { Entry } from './entries.js';
-import { expectPart, isSize } from './parts.js';
-import { refuseWithoutConfig } from './settings.js';
 
 const TILE = [128, 128];
 
@@ -52,7 +52,7 @@ export type Grouping = { blockSize: number } | { groupIndex: Int32Array };
 
 /** Reads the group of each input. Where they are in order, it gives their length, which is faster to apply. */
 export function groupingBy(index: Entry, width: number): (job?: Job) => Promise<Grouping> {
-  const array = expectPart(index, 'int', [width]);
+  const array = expectEntry(index, 'int', [width]);
   return once(async () => {
     const groupIndex = cast(await readRows(array), 'int32').data;
     const blockSize = Math.max(groupIndex.lastIndexOf(0) + 1, 1);

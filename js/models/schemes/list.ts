@@ -1,6 +1,6 @@
 import { TensorError } from '../../api.js';
 import { refuseFile, within } from '../io/errors.js';
-import { type Listing, orRefusal, undecoded } from '../tensors/listing.js';
+import { type Listing, orFault, undecoded } from '../tensors/listing.js';
 import { listAsStored } from './as-stored.js';
 import { awqGemm, awqGemv } from './awq.js';
 import { bitsandbytesFp4, bitsandbytesInt8, bitsandbytesNf4 } from './bitsandbytes.js';
@@ -8,6 +8,7 @@ import { comfySigns } from './comfy.js';
 import { compressedFp4, compressedMxfp8 } from './compressed-floats.js';
 import { compressedIntegers } from './compressed-integers.js';
 import { compressedSparse } from './compressed-sparse.js';
+import { type Config, foreignSignOf, readConfig } from './config.js';
 import type { Checkpoint, Entry } from './entries.js';
 import { gptOss, gptOssOriginal } from './gpt-oss.js';
 import { gptq } from './gptq.js';
@@ -15,8 +16,7 @@ import { mistral } from './mistral.js';
 import { mlx } from './mlx.js';
 import { modelOptExpertsFp8, modelOptExpertsNvfp4, modelOptNvfp4 } from './modelopt.js';
 import { blockFp8, scaled } from './scaled.js';
-import type { Context, Parts, Scheme } from './scheme.js';
-import { foreignSettingOf, readSettings, type Settings } from './settings.js';
+import type { Context, Scheme, WeightEntries } from './scheme.js';
 import { isNarrow, looksLikeWeight, mayHoldCodes, strayParameters } from './signs.js';
 
 /** The first that matches has the tensor. */
@@ -48,7 +48,7 @@ const BATCH = 256;
 interface Match {
   readonly scheme: Scheme;
   readonly stem: string;
-  readonly parts: Parts<never>;
+  readonly weight: WeightEntries<never>;
   readonly companions: Entry[];
 }
 
@@ -61,9 +61,9 @@ function matchOf(codes: Entry, entries: Checkpoint['entries']): Match | undefine
     const found = Object.entries({ ...scheme.needed, ...scheme.optional }).map(
       ([role, ending]) => [role, entries.get(stem + ending)] as const,
     );
-    const parts = { ...Object.fromEntries(found), codes };
-    if (scheme.matches?.(parts) ?? true)
-      return { scheme, stem, parts, companions: found.flatMap(([, part]) => part ?? []) };
+    const weight = { ...Object.fromEntries(found), codes };
+    if (scheme.matches?.(weight) ?? true)
+      return { scheme, stem, weight, companions: found.flatMap(([, companion]) => companion ?? []) };
   }
   return undefined;
 }
@@ -78,8 +78,8 @@ class Lister {
   #strayOf: ReturnType<typeof strayParameters> | undefined;
 
   constructor(checkpoint: Checkpoint) {
-    let settings: Promise<Settings | undefined> | undefined;
-    this.#context = { ...checkpoint, settings: () => (settings ??= readSettings(checkpoint)) };
+    let config: Promise<Config | undefined> | undefined;
+    this.#context = { ...checkpoint, config: () => (config ??= readConfig(checkpoint)) };
     this.#comfySignOf = comfySigns(checkpoint);
     for (const entry of checkpoint.entries.values()) {
       const match = matchOf(entry, checkpoint.entries);
@@ -92,16 +92,16 @@ class Lister {
   async list(entry: Entry): Promise<Listing> {
     const match = this.#matches.get(entry.name);
     const isSuspect = match || (mayHoldCodes(entry) && !this.#used.has(entry.name));
-    const outcome = isSuspect ? await orRefusal(() => this.#decode(entry, match)) : undefined;
+    const outcome = isSuspect ? await orFault(() => this.#decode(entry, match)) : undefined;
     if (outcome && !(outcome instanceof TensorError)) return outcome;
 
     const stored = await listAsStored(entry, this.#context.entries);
     if (!outcome) return stored;
     const sign = outcome.message;
-    if (!(stored.layout instanceof TensorError)) return undecoded(stored, sign);
+    if (stored.form !== 'refused') return undecoded(stored, sign);
     // Not even `read` has anything to give. A scheme that matched knows best why.
-    const layout = match ? new TensorError('FORMAT', `its codes are not decoded (${sign})`) : stored.layout;
-    return { ...stored, encoding: `${stored.encoding}, not decoded`, layout };
+    const reason = match ? `its codes are not decoded (${sign})` : stored.reason;
+    return { ...stored, encoding: `${stored.encoding}, not decoded`, reason };
   }
 
   /** Gives undefined for a tensor that is what it seems. */
@@ -110,14 +110,14 @@ class Lister {
     if (sign) refuseFile(sign);
     if (!match) return undefined;
     const { name, type, shape, values } = entry;
-    const { scheme, stem, parts, companions } = match;
+    const { scheme, stem, weight, companions } = match;
     return {
-      ...(await within(scheme.name, async () => scheme.describe(parts, this.#context))),
+      ...(await within(scheme.name, async () => scheme.describe(weight, this.#context))),
       name,
       stored: { dtype: type.name, shape },
       values,
       plainName: scheme.plainEnding === undefined ? undefined : stem + scheme.plainEnding,
-      parts: companions.map((part) => part.values),
+      needs: companions.map((companion) => companion.values),
     };
   }
 
@@ -131,13 +131,11 @@ class Lister {
     const lacksScale = isWeight && !isMatched;
     if (lacksScale && entry.shape.length === 2 && this.#tiledTypes.has(entry.type.name))
       return 'it lacks the scale_inv that other weights have, which may be in another shard';
-    const settings = await orRefusal(this.#context.settings);
+    const config = await orFault(this.#context.config);
     // A scheme that needs the config is refused when it asks for it.
-    if (settings instanceof TensorError) return lacksScale ? settings.message : undefined;
-    if (!settings) return undefined;
-    return (
-      foreignSettingOf(settings) ?? (lacksScale ? 'the config states a quantization, but it has no scale' : undefined)
-    );
+    if (config instanceof TensorError) return lacksScale ? config.message : undefined;
+    if (!config) return undefined;
+    return foreignSignOf(config) ?? (lacksScale ? 'the config states a quantization, but it has no scale' : undefined);
   }
 }
 

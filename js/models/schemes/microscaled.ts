@@ -2,11 +2,11 @@
 
 import { cast, type DType, dequantize, type Tensor } from '../../api.js';
 import type { Job } from '../io/job.js';
-import { denseStorage } from '../tensors/listing.js';
+import { denseForm } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
+import { arrayOf, refuseEntry, viewOf, widthOf, withWidth } from './companions.js';
 import type { Entry } from './entries.js';
-import { arrayOf, refusePart, viewOf, widthOf, withWidth } from './parts.js';
 import { readingBy, type Weight } from './scheme.js';
 
 export interface Microscaling {
@@ -50,7 +50,7 @@ export function microscaledWeight(codes: Entry, scales: Entry, format: Microscal
   const { name, dtype, scaleDtype, blockSize } = format;
   const shape = withWidth(scales.shape, widthOf(scales) * blockSize);
   const scaling = { scale: viewOf(scales, scaleDtype, scales.shape), axis: shape.length - 1, blockSize };
-  return { shape, encoding: name, layout: { storage: denseStorage(viewOf(codes, dtype, shape)), scaling } };
+  return { shape, encoding: name, ...denseForm(viewOf(codes, dtype, shape), scaling) };
 }
 
 /** Gives a reader of NVFP4's block scales with its second scale applied, which is one in all or one for each expert. */
@@ -62,7 +62,7 @@ export function nvfp4ScaleReader(
   const count = countOf(second.shape);
   const isByExpert = count > 1 && scales.shape.length > 2 && count === scales.shape[0];
   if (!second.type.name.includes('float') || (count !== 1 && !isByExpert))
-    refusePart(second, 'one float, or one for each expert');
+    refuseEntry(second, 'one float, or one for each expert');
   const factors = { ...arrayOf(second), shape: [count] };
   return async (rows, job) => {
     const [blockScales, given] = await Promise.all([
@@ -76,7 +76,7 @@ export function nvfp4ScaleReader(
 
 export function nvfp4Weight(codes: Entry, scales: Entry, readScales: ReturnType<typeof nvfp4ScaleReader>): Weight {
   const format = nvfp4Of(widthOf(codes), widthOf(scales));
-  if (!isMicroscaled(codes, scales, format)) refusePart(scales, 'a float8 scale for every 16 or 32 codes');
+  if (!isMicroscaled(codes, scales, format)) refuseEntry(scales, 'a float8 scale for every 16 or 32 codes');
   const { blockSize, dtype } = format;
   const shape = withWidth(codes.shape, 2 * widthOf(codes));
   const array = viewOf(codes, dtype, shape);

@@ -2,41 +2,44 @@
 
 import type { DType } from '../../api.js';
 import { quote, refuseFile } from '../io/errors.js';
-import { denseStorage } from '../tensors/listing.js';
+import { denseForm } from '../tensors/listing.js';
+import { expectEntry, isSize, isWideFloat, refuseEntry, viewOf, widthOf, withWidth } from './companions.js';
+import { type Config, fieldsOf, refuseWithoutConfig, textOf } from './config.js';
 import { isMicroscaled, MXFP4, MXFP8, microscaledWeight, NVFP4 } from './microscaled.js';
-import { expectPart, isSize, isWideFloat, refusePart, viewOf, widthOf, withWidth } from './parts.js';
-import type { Parts, Scheme, Weight } from './scheme.js';
-import { fieldsOf, refuseWithoutConfig, type Settings, textOf } from './settings.js';
+import type { Scheme, Weight, WeightEntries } from './scheme.js';
 
 const WIDTHS = [2, 3, 4, 5, 6, 8];
 
-/** A layer's own settings replace the model's whole, so its mode is affine unless it says otherwise. */
-function settingsOfLayer(settings: Settings | undefined, weightName: string): Settings | undefined {
-  const own = fieldsOf(settings?.[weightName.replace(/\.?weight$/, '')]);
-  return Object.keys(own).length > 0 ? own : settings;
+/** A layer's own config replaces the model's whole, so its mode is affine unless it says otherwise. */
+function configOfLayer(config: Config | undefined, weightName: string): Config | undefined {
+  const own = fieldsOf(config?.[weightName.replace(/\.?weight$/, '')]);
+  return Object.keys(own).length > 0 ? own : config;
 }
 
 /** `code * scale + bias`. The shapes give only the product of the width of a code and the size of a group. */
-function affineWeight({ codes, scales, biases }: Parts<'scales', 'biases'>, settings: Settings | undefined): Weight {
+function affineWeight(
+  { codes, scales, biases }: WeightEntries<'scales', 'biases'>,
+  config: Config | undefined,
+): Weight {
   const bitsPerGroup = (32 * widthOf(codes)) / widthOf(scales);
-  const { bits: statedBits, group_size: statedSize } = settings ?? {};
+  const { bits: statedBits, group_size: statedSize } = config ?? {};
   if (typeof statedBits === 'string' || typeof statedSize === 'string')
     refuseFile("the config's bits or group_size is text; expected a number");
   if (!isSize(statedBits) && !isSize(statedSize)) refuseWithoutConfig('its bits and its group size');
   const bits = isSize(statedBits) ? statedBits : bitsPerGroup / (statedSize as number);
   const blockSize = isSize(statedSize) ? statedSize : bitsPerGroup / bits;
   if (!WIDTHS.includes(bits) || !isSize(blockSize) || bits * blockSize !== bitsPerGroup || codes.shape.length < 2)
-    refusePart(codes, `${widthOf(scales)} groups of ${blockSize} codes of ${bits} bits in a row, as the config says`);
+    refuseEntry(codes, `${widthOf(scales)} groups of ${blockSize} codes of ${bits} bits in a row, as the config says`);
   const grid = withWidth(codes.shape, widthOf(scales));
   const shape = withWidth(grid, widthOf(scales) * blockSize);
   const scaling = {
-    scale: expectPart(scales, 'float', grid),
-    offset: expectPart(biases ?? refuseFile('it has no biases'), 'float', grid),
+    scale: expectEntry(scales, 'float', grid),
+    offset: expectEntry(biases ?? refuseFile('it has no biases'), 'float', grid),
     axis: shape.length - 1,
     blockSize,
   };
-  const storage = denseStorage(viewOf(codes, `uint${bits}` as DType, shape));
-  return { shape, encoding: `MLX ${bits}-bit`, layout: { storage, scaling } };
+  const storage = viewOf(codes, `uint${bits}` as DType, shape);
+  return { shape, encoding: `MLX ${bits}-bit`, ...denseForm(storage, scaling) };
 }
 
 export const mlx: Scheme<'scales', 'biases'> = {
@@ -46,14 +49,14 @@ export const mlx: Scheme<'scales', 'biases'> = {
   needed: { scales: 'scales' },
   optional: { biases: 'biases' },
 
-  async describe(parts, context) {
-    const { codes, scales, biases } = parts;
-    const settings = settingsOfLayer(await context.settings(), codes.name);
+  async describe(weight, context) {
+    const { codes, scales, biases } = weight;
+    const config = configOfLayer(await context.config(), codes.name);
     const format = [MXFP4, MXFP8, NVFP4].find((each) => !biases && isMicroscaled(codes, scales, each));
-    if (!format && !isWideFloat(scales)) refusePart(scales, 'the scales of affine, mxfp4, mxfp8 or nvfp4 codes');
-    const mode = textOf(settings?.mode);
+    if (!format && !isWideFloat(scales)) refuseEntry(scales, 'the scales of affine, mxfp4, mxfp8 or nvfp4 codes');
+    const mode = textOf(config?.mode);
     if (mode && mode !== textOf(format?.name ?? 'affine'))
       refuseFile(`its tensors do not fit the config's mode, ${quote(mode)}`);
-    return format ? microscaledWeight(codes, scales, format) : affineWeight(parts, settings);
+    return format ? microscaledWeight(codes, scales, format) : affineWeight(weight, config);
   },
 };

@@ -2,18 +2,18 @@
 
 import { transpose } from '../../api.js';
 import { readRows } from '../tensors/stored-array.js';
+import { expectEntry, viewOf, widthOf } from './companions.js';
 import { nvfp4Of, nvfp4ScaleReader, nvfp4Weight } from './microscaled.js';
-import { expectPart, viewOf, widthOf } from './parts.js';
 import { BYTE_CODES, describeScaled } from './scaled.js';
-import { type Parts, readingBy, type Scheme, type Weight } from './scheme.js';
+import { readingBy, type Scheme, type Weight, type WeightEntries } from './scheme.js';
 
 type Needed = 'scales' | 'second';
 
 /** Llama 4 and gpt-oss have experts of `[E, inputs, outputs]`, so their bytes and blocks run down the columns. */
-function columnBlocks({ codes, scales, second }: Parts<Needed>): Weight {
+function columnBlocks({ codes, scales, second }: WeightEntries<Needed>): Weight {
   const [experts, pairs, outputs] = codes.shape as [number, number, number];
   const { dtype, scaleDtype, blockSize, blockBytes } = nvfp4Of(pairs, scales.shape[1]);
-  expectPart(scales, scaleDtype, [experts, pairs / blockBytes, outputs]);
+  expectEntry(scales, scaleDtype, [experts, pairs / blockBytes, outputs]);
   const array = viewOf(codes, dtype, [...codes.shape, 2]);
   const readScales = nvfp4ScaleReader(scales, second, 'multiplies');
   const reading = readingBy(async (rows, job) => {
@@ -31,9 +31,9 @@ function nvfp4NamedWith(scaleEnding: string): Scheme<Needed> {
     ending: '',
     needed: { scales: scaleEnding, second: `${scaleEnding}_2` },
 
-    describe(parts) {
-      const { codes, scales, second } = parts;
-      if (codes.shape.length === 3 && widthOf(codes) === widthOf(scales)) return columnBlocks(parts);
+    describe(weight) {
+      const { codes, scales, second } = weight;
+      if (codes.shape.length === 3 && widthOf(codes) === widthOf(scales)) return columnBlocks(weight);
       return nvfp4Weight(codes, scales, nvfp4ScaleReader(scales, second, 'multiplies'));
     },
   };

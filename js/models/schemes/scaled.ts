@@ -1,21 +1,28 @@
 // Codes of int8 or float8 in the weight's own shape, beside one scale, one for each channel, or a grid of them.
 
 import { quote, refuseFile } from '../io/errors.js';
-import { denseStorage, orRefusal } from '../tensors/listing.js';
+import { denseForm, orFault } from '../tensors/listing.js';
 import { fitScaling, type Scaling } from '../tensors/scaling.js';
 import { countOf } from '../tensors/stored-array.js';
+import { arrayOf, widthOf } from './companions.js';
+import {
+  type Config,
+  expectStatedCompanions,
+  fieldsOf,
+  refuseWithoutConfig,
+  textOf,
+  weightGroupsOf,
+} from './config.js';
 import type { Entry } from './entries.js';
 import { fittingBlock, inferBlock } from './groups.js';
-import { arrayOf, widthOf } from './parts.js';
-import type { Context, Parts, Scheme, Weight } from './scheme.js';
-import { expectStatedParts, fieldsOf, refuseWithoutConfig, type Settings, textOf, weightGroupsOf } from './settings.js';
+import type { Context, Scheme, Weight, WeightEntries } from './scheme.js';
 
 export const BYTE_CODES = /^(int8|float8)/;
 
-export type ScaledParts = Parts<'scale', 'zeroPoint' | 'secondScale'>;
+export type ScaledEntries = WeightEntries<'scale', 'zeroPoint' | 'secondScale'>;
 
 /** Goes by shapes alone, unless the size of a block is given. */
-export function scalingOf({ codes, scale, zeroPoint, secondScale }: ScaledParts, block?: number[]): Scaling {
+export function scalingOf({ codes, scale, zeroPoint, secondScale }: ScaledEntries, block?: number[]): Scaling {
   const { shape, type } = codes;
   if (secondScale) refuseFile(`it has two scales, ${quote(scale.name)} and ${quote(secondScale.name)}`);
   if (!BYTE_CODES.test(type.name))
@@ -38,13 +45,13 @@ function refuseGrid({ shape }: Entry, expected = 'tiles'): never {
   );
 }
 
-function statedBlocksOf(settings: Settings | undefined): unknown[] {
-  const ofGroups = weightGroupsOf(settings).flatMap((group) => [group.block_structure, [group.group_size]]);
-  return [settings?.weight_block_size, ...ofGroups];
+function statedBlocksOf(config: Config | undefined): unknown[] {
+  const ofGroups = weightGroupsOf(config).flatMap((group) => [group.block_structure, [group.group_size]]);
+  return [config?.weight_block_size, ...ofGroups];
 }
 
 /** For experts `[E, A, B]`, a scale for each channel may be meant for either of `A` and `B`. */
-function channelBlockOf({ codes, scale }: ScaledParts, method: string): number[] | undefined {
+function channelBlockOf({ codes, scale }: ScaledEntries, method: string): number[] | undefined {
   if (codes.shape.length !== 3 || scale.shape[0] !== codes.shape[0]) return undefined;
   const [, height, width] = codes.shape as [number, number, number];
   const channels = scale.shape[1];
@@ -64,24 +71,24 @@ function channelBlockOf({ codes, scale }: ScaledParts, method: string): number[]
 }
 
 /** The scaling that the shapes and the config leave no doubt of. `blocks` adds to the sizes that the config states. */
-export async function settleScaling(parts: ScaledParts, context: Context, blocks: unknown[] = []): Promise<Scaling> {
-  const { codes, scale } = parts;
+export async function settleScaling(weight: ScaledEntries, context: Context, blocks: unknown[] = []): Promise<Scaling> {
+  const { codes, scale } = weight;
   // A damaged config does not count against a weight that needs none.
-  expectStatedParts(weightGroupsOf(fieldsOf(await orRefusal(context.settings))), parts.zeroPoint);
-  if (isByRow(codes, scale)) return scalingOf(parts);
-  const settings = await context.settings();
+  expectStatedCompanions(weightGroupsOf(fieldsOf(await orFault(context.config))), weight.zeroPoint);
+  if (isByRow(codes, scale)) return scalingOf(weight);
+  const config = await context.config();
   const block =
-    fittingBlock(codes.shape, scale.shape, [...blocks, ...statedBlocksOf(settings)]) ??
-    channelBlockOf(parts, textOf(settings?.quant_method));
+    fittingBlock(codes.shape, scale.shape, [...blocks, ...statedBlocksOf(config)]) ??
+    channelBlockOf(weight, textOf(config?.quant_method));
   const isByChannel = scale.shape.every((size, axis) => size === 1 || size === codes.shape[axis]);
-  if (!block && !isByChannel && settings?.weight_block_size) refuseGrid(scale, "the config's weight_block_size");
-  return scalingOf(parts, block);
+  if (!block && !isByChannel && config?.weight_block_size) refuseGrid(scale, "the config's weight_block_size");
+  return scalingOf(weight, block);
 }
 
-export async function describeScaled(parts: ScaledParts, context: Context, blocks?: unknown[]): Promise<Weight> {
-  const { codes } = parts;
-  const layout = { storage: denseStorage(arrayOf(codes)), scaling: await settleScaling(parts, context, blocks) };
-  return { shape: codes.shape, encoding: codes.type.name, layout };
+export async function describeScaled(weight: ScaledEntries, context: Context, blocks?: unknown[]): Promise<Weight> {
+  const { codes } = weight;
+  const form = denseForm(arrayOf(codes), await settleScaling(weight, context, blocks));
+  return { shape: codes.shape, encoding: codes.type.name, ...form };
 }
 
 export const scaled: Scheme<'scale', 'zeroPoint' | 'secondScale'> = {

@@ -1,18 +1,19 @@
 // GPTQ and AWQ store [inputs, outputs], so the rows of a weight are columns in the file.
 
-import { slice, type Tensor, transpose } from '../../api.js';
+import { type Quantized, slice, type Tensor, transpose } from '../../api.js';
 import { type Job, startJob } from '../io/job.js';
+import { toFloats } from '../tensors/codes.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
+import { arrayOf, matrixShapeOf } from './companions.js';
 import type { Entry } from './entries.js';
 import type { Grouping } from './groups.js';
-import { arrayOf, matrixShapeOf } from './parts.js';
-import { type Codes, readingBy, toFloats, type Weight } from './scheme.js';
+import type { Weight } from './scheme.js';
 
 /** A read costs a request for each stored row, however few columns it has, so this much is read at once. */
 const SLAB_BYTES = 2 ** 24;
-/** A slab is turned and decoded in pieces that stay in the cache. */
-const PIECE_ELEMENTS = 2 ** 19;
+/** A slab is turned and decoded a little at a time, to stay in the cache. */
+const CACHED_ELEMENTS = 2 ** 19;
 const NEAR_ROWS = 64;
 /** Reads that start together are merged and overlap. */
 const READS_AT_ONCE = 2 ** 12;
@@ -38,11 +39,11 @@ export async function readColumns(matrix: Entry, [begin, end]: Rows, job: Job = 
   const size = (matrix.type.bits as number) / 8;
   const length = (end - begin) * size;
   const data = job.allocate(height * length);
-  async function readPiece(row: number): Promise<void> {
+  async function readRow(row: number): Promise<void> {
     data.set(await matrix.values.read((row * width + begin) * size, length, job), row * length);
   }
   for (let top = 0; top < height && length > 0; top += READS_AT_ONCE) {
-    await Promise.all(Array.from({ length: Math.min(READS_AT_ONCE, height - top) }, (_, i) => readPiece(top + i)));
+    await Promise.all(Array.from({ length: Math.min(READS_AT_ONCE, height - top) }, (_, i) => readRow(top + i)));
   }
   return readRows({ ...array, shape: [height, end - begin], bytes: { size: data.length, read: async () => data } });
 }
@@ -60,8 +61,8 @@ export interface TransposedLayer {
   readGrouping(job?: Job): Grouping | Promise<Grouping>;
 }
 
-/** Reads `rows`, and resolves to a function that gives any part of them, valid until it is called again. */
-async function readSlab(layer: TransposedLayer, rows: Rows, job = startJob()): Promise<(part: Rows) => Codes> {
+/** Reads `rows`, and resolves to a function that gives any slice of them, valid until it is called again. */
+async function readSlab(layer: TransposedLayer, rows: Rows, job = startJob()): Promise<(slice: Rows) => Quantized> {
   const { outputsPerColumn: step } = layer;
   const firstColumn = Math.floor(rows[0] / step);
   const [words, scales, zeroPoints, grouping] = await Promise.all([
@@ -75,11 +76,11 @@ async function readSlab(layer: TransposedLayer, rows: Rows, job = startJob()): P
     const [left, right] = [Math.floor(begin / step), Math.ceil(end / step)];
     const out = wordsIn(scratch(0, 4 * (words.shape[0] as number) * (right - left)));
     const codes = layer.turn(slice(words, [null, [left - firstColumn, right - firstColumn]], { out }), scratch);
-    const ofPart = (parameter: Tensor): Tensor => slice(parameter, [[begin - rows[0], end - rows[0]]]);
+    const ofSlice = (parameter: Tensor): Tensor => slice(parameter, [[begin - rows[0], end - rows[0]]]);
     return {
       ...(codes.shape[0] === end - begin ? codes : slice(codes, [[begin - left * step, end - left * step]])),
-      scale: ofPart(scales),
-      zeroPoint: ofPart(zeroPoints),
+      scale: ofSlice(scales),
+      zeroPoint: ofSlice(zeroPoints),
       axis: 1,
       ...grouping,
     };
@@ -91,15 +92,21 @@ export function transposedWeight(layer: TransposedLayer, encoding: string): Weig
   const [outputs, inputs] = shape;
   // Zero points of every width start on a word at multiples of 32 outputs.
   const heightFor = (rows: number): number => 32 * Math.max(Math.floor(rows / 32), 1);
-  const pieceRows = heightFor(PIECE_ELEMENTS / inputs);
+  const cachedRows = heightFor(CACHED_ELEMENTS / inputs);
   async function decode(rows: Rows, out: Float32Array, job: Job): Promise<void> {
-    const partOf = await readSlab(layer, rows, job);
-    for (let top = rows[0]; top < rows[1]; top += pieceRows) {
-      const bottom = Math.min(top + pieceRows, rows[1]);
-      toFloats(partOf([top, bottom]), out.subarray((top - rows[0]) * inputs, (bottom - rows[0]) * inputs));
+    const sliceOf = await readSlab(layer, rows, job);
+    for (let top = rows[0]; top < rows[1]; top += cachedRows) {
+      const bottom = Math.min(top + cachedRows, rows[1]);
+      toFloats(sliceOf([top, bottom]), out.subarray((top - rows[0]) * inputs, (bottom - rows[0]) * inputs));
     }
   }
-  const { layout } = readingBy(async (rows, job) => (await readSlab(layer, rows, job))(rows));
-  const decoder = { decode, chunkRows: heightFor((SLAB_BYTES * outputs) / codes.values.size), nearRows: NEAR_ROWS };
-  return { shape, encoding, layout, decoder, isRowMajor: false };
+  const read = async (rows: Rows, job?: Job): Promise<Quantized> => (await readSlab(layer, rows, job))(rows);
+  const chunkRows = heightFor((SLAB_BYTES * outputs) / codes.values.size);
+  return {
+    shape,
+    encoding,
+    form: 'quantized',
+    storage: { read, decode, chunkRows, nearRows: NEAR_ROWS },
+    isRowMajor: false,
+  };
 }

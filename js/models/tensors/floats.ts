@@ -1,13 +1,23 @@
-// Reads a tensor's real numbers in pieces, so that the stored values are never all in memory beside the result.
-import { cast, densify, dequantize, TensorError } from '../../api.js';
+// Reads a tensor's real numbers in bands, so that the stored values are never all in memory beside the result.
+import { cast, densify } from '../../api.js';
 import { unlessAborted } from '../io/abort.js';
 import { allocate } from '../io/errors.js';
 import { type Job, withScratch } from '../io/job.js';
 import { mapConcurrently } from '../io/lanes.js';
 import { checkExpansion } from '../io/limits.js';
-import { type Codes, codesReader, MOST_PIECES_AT_ONCE } from './codes.js';
-import { byteLengthOf, type Decoder, type Layout, type Listing, layoutOf } from './listing.js';
-import { type Piece, piecesOf, type Run, type Selection } from './rows.js';
+import { decodeBlocks } from './blocks.js';
+import { type Codes, codesReader, MOST_BANDS_AT_ONCE, toFloats } from './codes.js';
+import {
+  type BlocksForm,
+  byteLengthOf,
+  type ElementForm,
+  type Listing,
+  type RowReader,
+  type SparseForm,
+  storedArrayOf,
+  withNumbers,
+} from './listing.js';
+import { type Band, bandsOf, type Run, type Selection } from './rows.js';
 import { hasOneGroup, readQuantization, rowsPerGroup } from './scaling.js';
 import { countOf, readRows, type StoredArray } from './stored-array.js';
 
@@ -16,25 +26,33 @@ const SHORTEST_CHUNK = 2 ** 17;
 /** The stored bytes that are read ahead. A disk needs only enough to keep the kernel busy. */
 const REMOTE_WINDOW_BYTES = 20 * 2 ** 20;
 const LOCAL_CHUNKS_AHEAD = 3;
-/** Each piece of a transposed tensor is thousands of reads. */
-const MOST_STRIDED_PIECES = 8;
+/** Each band of a transposed tensor is thousands of reads. */
+const MOST_STRIDED_BANDS = 8;
+
+interface Decoder extends Pick<RowReader, 'chunkRows' | 'nearRows'> {
+  decode: NonNullable<RowReader['decode']>;
+  /** Whether its rows are the elements of the flattened tensor. */
+  readonly isFlat?: boolean;
+}
 
 /** A power of two, so whole blocks of any type. Small results get small chunks, which keeps the scratch in proportion. */
-function chunkFor({ indexBytes, decoder }: Listing, count: number): number {
+function chunkFor({ form }: Listing, count: number): number {
   // A sparse chunk is in memory several times over before it is numbers. A chunk of blocks is only its few bytes.
-  if (indexBytes !== undefined) return SHORTEST_CHUNK;
-  const longest = decoder && 'isFlat' in decoder ? 4 * LONGEST_CHUNK : LONGEST_CHUNK;
+  if (form === 'sparse') return SHORTEST_CHUNK;
+  const longest = form === 'blocks' ? 4 * LONGEST_CHUNK : LONGEST_CHUNK;
   return Math.max(SHORTEST_CHUNK, Math.min(longest, 2 ** Math.floor(Math.log2(count / 8))));
 }
 
 function convert(codes: Codes, out: Float32Array): void {
-  if ('scale' in codes) dequantize(codes, { out });
+  if ('scale' in codes) toFloats(codes, out);
   else cast(codes, 'float32', { out });
 }
 
-function layoutDecoder(listing: Listing, layout: Layout, chunk: number): Decoder {
-  const { storage, scaling } = layout;
-  const array = storage.kind === 'dense' ? storage.array : undefined;
+function decoderOf(listing: Listing<ElementForm | BlocksForm>, chunk: number): Decoder {
+  if (listing.form === 'blocks')
+    return { isFlat: true, decode: (run, out, job) => decodeBlocks(listing, run, out, job) };
+  const { scaling } = listing;
+  const array = storedArrayOf(listing);
   if (array && array.rowBytes === undefined && (!scaling || hasOneGroup(scaling))) {
     const flat = { ...array, shape: [countOf(array.shape)] };
     let quantization: ReturnType<typeof readQuantization> | undefined;
@@ -47,19 +65,18 @@ function layoutDecoder(listing: Listing, layout: Layout, chunk: number): Decoder
       },
     };
   }
-  const read = codesReader(listing, layout);
+  const read = codesReader(listing);
   const groupHeight = (scaling && rowsPerGroup(scaling)) ?? 1;
   return {
     chunkRows: Math.ceil(chunk / countOf(listing.shape.slice(1)) / groupHeight) * groupHeight,
     decode: async (rows, out, job) => convert(await read(rows, job), out),
+    ...(!array && listing.form !== 'sparse' && (listing.storage as RowReader)),
   };
 }
 
 /** The stored bytes, where they are the result. */
-function float32Array({ decoder, layout }: Listing): StoredArray | undefined {
-  if (decoder || !layout || layout instanceof TensorError || layout.scaling || layout.storage.kind !== 'dense')
-    return undefined;
-  const { array } = layout.storage;
+function float32Array(listing: Listing): StoredArray | undefined {
+  const array = listing.form === 'plain' ? storedArrayOf(listing) : undefined;
   return array?.dtype === 'float32' && array.byteOrder !== 'big' && array.rowBytes === undefined ? array : undefined;
 }
 
@@ -70,7 +87,7 @@ async function readStraight(
   job: Job,
 ): Promise<void> {
   const rowBytes = 4 * countOf(shape.slice(1));
-  await mapConcurrently(runs, MOST_PIECES_AT_ONCE, async ({ rows: [begin, end], at }) => {
+  await mapConcurrently(runs, MOST_BANDS_AT_ONCE, async ({ rows: [begin, end], at }) => {
     const target = new Uint8Array(out.buffer, out.byteOffset + at * rowBytes, (end - begin) * rowBytes);
     let spare: Uint8Array | undefined = target;
     function lend(length: number): Uint8Array {
@@ -83,9 +100,9 @@ async function readStraight(
   });
 }
 
-async function decodePiece(
+async function decodeBand(
   decoder: Decoder,
-  { rows, runs }: Piece,
+  { rows, runs }: Band,
   width: number,
   out: Float32Array,
   job: Job,
@@ -118,27 +135,26 @@ async function decodeRuns(
   const runs = given.map(({ rows: [begin, end], at }): Run => ({ rows: [begin * step, end * step], at: at * step }));
   const height = Math.ceil(chunk / width);
   const { chunkRows = height, nearRows } = decoder;
-  const pieces = piecesOf(runs, chunkRows, decoder.isPlain ? chunkRows : height, nearRows);
+  const bands = bandsOf(runs, chunkRows, listing.form === 'plain' ? chunkRows : height, nearRows);
 
   const elementBytes = byteLengthOf(listing) / countOf(listing.shape);
-  const scratchOf = ({ rows, runs }: Piece): number =>
+  const scratchOf = ({ rows, runs }: Band): number =>
     (rows[1] - rows[0]) * width * (elementBytes + (runs.length > 1 ? 4 : 0));
-  const largest = pieces.reduce((most, piece) => Math.max(most, scratchOf(piece)), 1);
+  const largest = bands.reduce((most, band) => Math.max(most, scratchOf(band)), 1);
   const window = isRemote ? REMOTE_WINDOW_BYTES : LOCAL_CHUNKS_AHEAD * chunk * elementBytes;
-  const lanes = Math.min(Math.round(window / largest), nearRows ? MOST_STRIDED_PIECES : MOST_PIECES_AT_ONCE);
-  await mapConcurrently(pieces, Math.max(1, lanes), (piece) =>
-    withScratch(job, (scratch) => decodePiece(decoder, piece, width, out, scratch)),
+  const lanes = Math.min(Math.round(window / largest), nearRows ? MOST_STRIDED_BANDS : MOST_BANDS_AT_ONCE);
+  await mapConcurrently(bands, Math.max(1, lanes), (band) =>
+    withScratch(job, (scratch) => decodeBand(decoder, band, width, out, scratch)),
   );
 }
 
 /** A sparse tensor without scales, that can only be read whole, is densified where it ends up. */
 async function densifyStraight(
-  { shape }: Listing,
-  { storage, scaling }: Layout,
+  { shape, storage, scaling }: Listing<SparseForm>,
   out: Float32Array,
   job: Job,
 ): Promise<boolean> {
-  if (storage.kind !== 'sparse' || scaling) return false;
+  if (scaling) return false;
   const { sparse } = await storage.read([0, 1], job);
   if (!Object.is(sparse.fill ?? 0, 0) || sparse.shape[0] !== shape[0]) return false;
   job.signal?.throwIfAborted();
@@ -148,28 +164,33 @@ async function densifyStraight(
 }
 
 export async function readFloats(
-  listing: Listing,
+  listed: Listing,
   { shape, runs, rows }: Selection,
   given: Float32Array | undefined,
   job: Job,
   isRemote: boolean,
 ): Promise<Float32Array> {
-  const { decoder } = listing;
-  if (decoder instanceof TensorError) throw decoder;
-  const layout = decoder ? undefined : layoutOf(listing);
+  const listing = withNumbers(listed);
   const count = countOf(shape);
-  if (listing.indexBytes !== undefined) checkExpansion(count, byteLengthOf(listing));
+  if (listing.form === 'sparse') checkExpansion(count, byteLengthOf(listing));
   // An empty read shows that external data is there, before memory is set aside for it.
-  await unlessAborted(Promise.all([listing.values.read(0, 0, job), layout?.check?.()]), job.signal);
+  await unlessAborted(
+    Promise.all([listing.values.read(0, 0, job), 'check' in listing && listing.check?.()]),
+    job.signal,
+  );
   const out = given ?? allocate<Float32Array>(Float32Array, count);
   if (count === 0) return out;
 
   async function decode(): Promise<void> {
-    if (layout && rows && count === countOf(listing.shape) && (await densifyStraight(listing, layout, out, job)))
+    if (
+      listing.form === 'sparse' &&
+      rows &&
+      count === countOf(listing.shape) &&
+      (await densifyStraight(listing, out, job))
+    )
       return;
     const chunk = chunkFor(listing, count);
-    const chosen = layout ? layoutDecoder(listing, layout, chunk) : (decoder as Decoder);
-    await decodeRuns(listing, chosen, runs, chunk, out, job, isRemote);
+    await decodeRuns(listing, decoderOf(listing, chunk), runs, chunk, out, job, isRemote);
   }
   const array = float32Array(listing);
   // A disk that writes to `out` cannot be stopped, so it is waited for.

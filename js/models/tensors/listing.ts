@@ -1,54 +1,73 @@
-import { type Quantized, type SparseTensor, type Tensor, TensorError } from '../../api.js';
+// What a format's reader says of one tensor: where it lies, what it needs, and its form or why it has no numbers.
+import { type GgmlType, type Quantized, type SparseTensor, type Tensor, TensorError } from '../../api.js';
 import { isFileRefusal, refuseFile } from '../io/errors.js';
 import type { Job, Region } from '../io/region.js';
 import type { StoredTypes } from './metadata-types.js';
 import type { Rows } from './rows.js';
 import type { Scaling } from './scaling.js';
-import { readRows, type StoredArray } from './stored-array.js';
+import type { StoredArray } from './stored-array.js';
 
-export interface DenseStorage {
-  readonly kind: 'dense';
+/** Gives rows that have to be rearranged or computed first. Several calls may run at once. */
+export interface RowReader {
   read(rows: Rows, job?: Job): Promise<Tensor | Quantized>;
-  /** Present where `read` does no more than read it. */
-  readonly array?: StoredArray;
+  /** A faster way to the numbers of `rows`, which is never empty. */
+  decode?(rows: Rows, out: Float32Array, job: Job): Promise<void>;
+  /** Long reads are cut at multiples of this. By default it is about a million elements' worth. */
+  readonly chunkRows?: number | undefined;
+  /** Rows this close together cost less to read as one range. */
+  readonly nearRows?: number | undefined;
 }
 
-export interface SparsePart {
+export type DenseStorage = StoredArray | RowReader;
+
+export interface SparseRows {
   readonly sparse: SparseTensor<Tensor> & { shape: number[] };
   readonly firstRow: number;
 }
 
 export interface SparseStorage {
-  readonly kind: 'sparse';
-  /** Reads a part that includes `rows`. If that is the whole, it serves the rest of the call. */
-  read(rows: Rows, job?: Job): Promise<SparsePart>;
+  /** Reads rows that include `rows`. If that is the whole, it serves the rest of the call. */
+  read(rows: Rows, job?: Job): Promise<SparseRows>;
 }
 
-export interface Layout {
-  readonly storage: DenseStorage | SparseStorage;
+interface Elements<Storage> {
+  readonly storage: Storage;
+  /** A quantized tensor has none where its storage gives the parameters along with the codes. */
   readonly scaling?: Scaling | undefined;
   /** Refuses the tensor for what only its data can show. */
   check?(): Promise<void>;
   /** The whole tensor exactly as it was given to this library's writer. */
-  readonly original?: ((job: Job) => Promise<Tensor | Quantized | SparseTensor<Tensor>>) | undefined;
+  original?(job: Job): Promise<Tensor | Quantized | SparseTensor<Tensor>>;
 }
 
-/** Makes the real numbers of a tensor whose codes `dequantize` cannot take as they are. */
-export interface Decoder {
-  /** `rows` is never empty. Several calls may run at once. */
-  decode(rows: Rows, out: Float32Array, job: Job): Promise<void>;
-  /** Long reads are cut at multiples of this. By default it is about a million elements' worth. */
-  readonly chunkRows?: number | undefined;
-  /** Rows this close together cost less to decode as one range. */
-  readonly nearRows?: number | undefined;
-  /** Whether `rows` counts the elements of the flattened tensor. */
-  readonly isFlat?: boolean | undefined;
-  /** Whether it only puts the layout's values in order. */
-  readonly isPlain?: boolean | undefined;
+export interface DenseForm extends Elements<DenseStorage> {
+  readonly form: 'plain' | 'quantized';
 }
 
-/** What a format's reader says of one tensor. A refusal in it leaves the rest of the model usable. */
-export interface Listing {
+export interface SparseForm extends Elements<SparseStorage> {
+  readonly form: 'sparse';
+}
+
+/** The listing's `values` are the blocks. */
+export interface BlocksForm {
+  readonly form: 'blocks';
+  readonly ggmlType: GgmlType;
+}
+
+/** It leaves the rest of the model usable. */
+export interface Refusal {
+  readonly form: 'refused';
+  readonly reason: string;
+  /** What shows that it holds codes of a scheme that is not decoded. */
+  readonly sign?: string | undefined;
+  /** What `read` gives all the same. */
+  readonly codes?: ElementForm | undefined;
+}
+
+export type ElementForm = DenseForm | SparseForm;
+export type Form = ElementForm | BlocksForm | Refusal;
+
+export interface Label {
   readonly name: string;
   /** The weight's own. */
   readonly shape: readonly number[];
@@ -58,97 +77,98 @@ export interface Listing {
   readonly values: Region;
   /** False where a row of `shape` is not a run of `values`, although the shapes suggest it. */
   readonly isRowMajor?: boolean | undefined;
-  /** Present on a sparse tensor. */
+  /** Present where the file keeps it sparse. */
   readonly indexBytes?: number | undefined;
-  /** What `read` and `readSparse` give. Without it, `read` gives the decoder's numbers. */
-  readonly layout?: Layout | TensorError | undefined;
-  /** What `readFloat32` gives. Without it, that is the layout's codes, dequantized. */
-  readonly decoder?: Decoder | TensorError | undefined;
-  /** What shows that it holds codes which are not decoded. */
-  readonly sign?: string | undefined;
+  /** The `values` of the companions that it means nothing without, besides those of its `scaling`. */
+  readonly needs?: readonly Region[] | undefined;
   /** What the weight is called where it is not quantized, if that differs. */
   readonly plainName?: string | undefined;
-  /** The `values` of other tensors that went into this one, besides those of the layout's scaling. */
-  readonly parts?: readonly Region[] | undefined;
   /** In a GGUF file: the types of its metadata. */
   readonly metadataTypes?: StoredTypes | undefined;
 }
+
+export type Listing<Of extends Form = Form> = Label & Of;
 
 export interface Contents {
   readonly listings: Listing[];
   readonly metadata: Record<string, unknown>;
 }
 
-// A class, as there is one for each tensor.
-class ArrayStorage implements DenseStorage {
-  readonly kind = 'dense';
+export const denseForm = (storage: DenseStorage, scaling?: Scaling): DenseForm => ({
+  form: scaling ? 'quantized' : 'plain',
+  storage,
+  scaling,
+});
 
-  constructor(readonly array: StoredArray) {}
+export const sparseForm = (storage: SparseStorage, scaling?: Scaling): SparseForm => ({
+  form: 'sparse',
+  storage,
+  scaling,
+});
 
-  read(rows: Rows, job?: Job): Promise<Tensor> {
-    return readRows(this.array, rows, job);
-  }
+export const refusal = (reason: string): Refusal => ({ form: 'refused', reason });
+
+export const byteLengthOf = ({ values, indexBytes = 0 }: Label): number => values.size + indexBytes;
+
+export const storedOf = ({ stored, encoding, shape }: Label): NonNullable<Label['stored']> =>
+  stored ?? { dtype: encoding, shape };
+
+/** The form that `read` gives codes of, even where their numbers are refused. */
+export function elementsOf(form: Form): ElementForm | undefined {
+  return form.form === 'refused' ? form.codes : form.form === 'blocks' ? undefined : form;
 }
 
-export function denseStorage(array: StoredArray): DenseStorage {
-  return new ArrayStorage(array);
-}
-
-export const byteLengthOf = ({ values, indexBytes = 0 }: Listing): number => values.size + indexBytes;
-
-/** Throws the refusal that stands in its place. */
-export function layoutOf({ layout }: Listing): Layout {
-  if (layout instanceof TensorError) throw layout;
-  return layout ?? refuseFile('it has no stored codes that can be read');
+/** The array that a tensor's codes are, where the file has them in row-major order. */
+export function storedArrayOf(form: Form): StoredArray | undefined {
+  const storage = elementsOf(form)?.storage;
+  return storage && 'bytes' in storage ? storage : undefined;
 }
 
 /** Whether `readFloat32` gives the stored values as they are. */
-export function isPlain({ layout, decoder }: Listing): boolean {
-  if (decoder) return !(decoder instanceof TensorError) && decoder.isPlain === true;
-  return !(layout instanceof TensorError) && !layout?.scaling;
+export const isUnscaled = (form: Form): boolean => form.form === 'plain' || (form.form === 'sparse' && !form.scaling);
+
+export function withNumbers(listing: Listing): Listing<Exclude<Form, Refusal>> {
+  return listing.form === 'refused' ? refuseFile(listing.reason) : listing;
 }
 
-/** Why a tensor has no numbers, if it has none. */
-export function refusalOf({ decoder, layout }: Listing): TensorError | undefined {
-  const reading = decoder ?? layout;
-  return reading instanceof TensorError ? reading : undefined;
-}
-
-/** The `values` of the other tensors that went into this one's numbers. */
-export function partsOf({ layout, parts = [] }: Listing): Region[] {
-  const { scale, zeroPoint, offset } = (layout instanceof TensorError ? undefined : layout?.scaling) ?? {};
-  return [...parts, ...[scale, zeroPoint, offset].flatMap((array) => (typeof array === 'object' ? [array.bytes] : []))];
+/** The `values` of all the companions that were found for it. */
+export function needsOf(listing: Listing): Region[] {
+  const { scale, zeroPoint, offset } = elementsOf(listing)?.scaling ?? {};
+  const parameters = [scale, zeroPoint, offset].flatMap((array) => (typeof array === 'object' ? [array.bytes] : []));
+  return [...(listing.needs ?? []), ...parameters];
 }
 
 /** The `values` that went into the numbers of any of these. */
-export function partsAmong(listings: readonly Listing[]): Set<Region> {
-  return new Set(listings.filter((listing) => !refusalOf(listing)).flatMap(partsOf));
+export function appliedAmong(listings: readonly Listing[]): Set<Region> {
+  return new Set(listings.filter(({ form }) => form !== 'refused').flatMap(needsOf));
 }
 
-/** A stack weighs more than a listing, and a read throws a new error with its own. */
-export function lightened(refusal: TensorError): TensorError {
-  refusal.stack = '';
-  return refusal;
+/** The same tensor without its numbers. `read` still gives its codes, if it did. */
+export function refused(listing: Listing, reason: string, sign?: string): Listing<Refusal> {
+  const { name, shape, encoding, stored, values, isRowMajor, indexBytes, needs, plainName, metadataTypes } = listing;
+  const label = { name, shape, encoding, stored, values, isRowMajor, indexBytes, needs, plainName, metadataTypes };
+  return { ...label, form: 'refused', reason, sign, codes: elementsOf(listing) };
 }
 
 /** Keeps `readFloat32` from passing codes off as numbers. `sign` says what shows that they are quantized. */
-export function undecoded(listing: Listing, sign: string): Listing {
-  const message = `it holds codes of a scheme that is not decoded (${sign}); readBytes() gives them as stored`;
-  return {
-    ...listing,
-    stored: listing.stored ?? { dtype: listing.encoding, shape: listing.shape },
-    encoding: `${listing.encoding}, not decoded (${sign})`,
-    sign,
-    decoder: lightened(new TensorError('FORMAT', message)),
-  };
+export function undecoded(listing: Listing, sign: string): Listing<Refusal> {
+  const reason = `it holds codes of a scheme that is not decoded (${sign}); readBytes() gives them as stored`;
+  const encoding = `${listing.encoding}, not decoded (${sign})`;
+  return { ...refused(listing, reason, sign), stored: storedOf(listing), encoding };
 }
 
-/** Keeps a refusal of the file for later. A limit that was passed still ends the opening. */
-export async function orRefusal<Result>(describe: () => Result | Promise<Result>): Promise<Result | TensorError> {
+/** Keeps a fault of the file for later. A limit that was passed still ends the opening. */
+export async function orFault<Result>(run: () => Result | Promise<Result>): Promise<Result | TensorError> {
   try {
-    return await describe();
+    return await run();
   } catch (error) {
-    if (isFileRefusal(error)) return lightened(error);
+    if (isFileRefusal(error)) return error;
     throw error;
   }
+}
+
+/** A fault of the file refuses only this tensor. */
+export async function orRefusal<Of extends Form>(describe: () => Of | Promise<Of>): Promise<Of | Refusal> {
+  const form = await orFault(describe);
+  return form instanceof TensorError ? refusal(form.message) : form;
 }

@@ -1,11 +1,14 @@
-import { type DataOf, type SparseTensor, type Tensor, TensorError, type TensorResult } from '../../api.js';
+import { cast, type DataOf, type Quantized, type SparseTensor, type Tensor, type TensorResult } from '../../api.js';
 import { readOptions } from '../../core/options.js';
+import { publicCall } from '../../core/refuse.js';
 import { readSignal, unlessAborted } from '../io/abort.js';
 import { asyncCall, blamingFile, quote } from '../io/errors.js';
 import { type Job, startJob } from '../io/job.js';
-import { readCodes } from './codes.js';
+import { checkWholeBlocks, readBlocks } from './blocks.js';
+import { type Codes, readCodes, toFloats } from './codes.js';
 import { readFloats } from './floats.js';
-import { byteLengthOf, type Listing, layoutOf } from './listing.js';
+import { byteLengthOf, type ElementForm, elementsOf, type Listing, storedOf, withNumbers } from './listing.js';
+import { Pieces } from './pieces.js';
 import { readByteRange, readOutOption, readSelection } from './read-options.js';
 import { allRows, type Selection } from './rows.js';
 import { describeScaling, readQuantization } from './scaling.js';
@@ -18,14 +21,26 @@ import type {
   ReadOptions,
   ReadResult,
   ReadSparseOptions,
+  StoredResult,
 } from './types.js';
 
 // Each entry of the package has its own copy of this class, and a tensor of one may be given to another.
-const LISTING = Symbol.for('tensorbits listing 1');
+const LISTING = Symbol.for('tensorbits listing 2');
 
 /** What lies behind a tensor of an opened model. Any other value gives undefined. */
 export function listingOf(tensor: unknown): Listing | undefined {
   return (tensor as { [LISTING]?: Listing } | null | undefined)?.[LISTING];
+}
+
+/** float16 holds every FNUZ value, and is what `read` promises for them. */
+function withoutFnuz<Given extends Tensor>(codes: Given): Given {
+  const { data, dtype, shape } = codes;
+  return dtype.endsWith('fnuz') ? { ...codes, ...cast({ data, dtype, shape }, 'float16') } : codes;
+}
+
+/** A tensor that this library wrote comes back as it was given, if all of it is asked for. */
+function originalOf(listing: Listing<ElementForm>, { rows }: Selection, job: Job) {
+  return rows && rows[1] - rows[0] === allRows(listing.shape)[1] ? listing.original?.(job) : undefined;
 }
 
 export class ListedTensor implements ModelTensor {
@@ -37,8 +52,8 @@ export class ListedTensor implements ModelTensor {
   readonly #isRemote: boolean;
 
   constructor(listing: Listing, isRemote: boolean) {
-    const { layout, encoding } = listing;
-    const scaling = layout instanceof TensorError ? undefined : layout?.scaling;
+    const { encoding } = listing;
+    const scaling = elementsOf(listing)?.scaling;
     this.name = listing.name;
     this.shape = listing.shape.slice();
     this.byteLength = byteLengthOf(listing);
@@ -52,8 +67,8 @@ export class ListedTensor implements ModelTensor {
   }
 
   get stored(): { dtype: string; shape: number[] } {
-    const { stored, encoding, shape } = this.#listing;
-    return { dtype: stored?.dtype ?? encoding, shape: [...(stored?.shape ?? shape)] };
+    const { dtype, shape } = storedOf(this.#listing);
+    return { dtype, shape: [...shape] };
   }
 
   readFloat32(options?: ReadFloat32Options): Promise<TensorResult<'float32'>> {
@@ -67,16 +82,29 @@ export class ListedTensor implements ModelTensor {
   }
 
   read(options?: ReadOptions): Promise<ReadResult> {
-    const listing = this.#listing;
-    const readArguments = () => {
-      const { rows, indices, signal } = readOptions(options, ['rows', 'indices', 'signal']);
-      return { selection: readSelection(rows, indices, listing.shape), signal: readSignal(signal) };
-    };
-    return this.#call('read', readArguments, ({ selection }, job) =>
-      listing.layout
-        ? unlessAborted(readCodes(listing, layoutOf(listing), selection, job) as Promise<ReadResult>, job.signal)
-        : this.#readFloats(selection, undefined, job),
+    return this.#call(
+      'read',
+      () => this.#readSelection(options),
+      ({ selection }, job) => unlessAborted(this.#read(selection, job) as Promise<ReadResult>, job.signal),
     );
+  }
+
+  readStored(options?: ReadOptions): Promise<StoredResult> {
+    const readArguments = () => {
+      const given = this.#readSelection(options);
+      if (this.#listing.form === 'blocks') checkWholeBlocks(this.#listing, given.selection);
+      return given;
+    };
+    return this.#call('readStored', readArguments, ({ selection }, job) =>
+      unlessAborted(this.#readStored(selection, job) as Promise<StoredResult>, job.signal),
+    );
+  }
+
+  pieces(options?: ReadSparseOptions): AsyncIterableIterator<DataOf<'float32'>> {
+    return publicCall('pieces', () => {
+      const signal = readSignal(readOptions(options, ['signal']).signal);
+      return new Pieces(this.#listing, this.#isRemote).all(signal) as AsyncGenerator<DataOf<'float32'>>;
+    });
   }
 
   readSparse(options?: ReadSparseOptions): Promise<SparseTensor<Tensor> | undefined> {
@@ -104,6 +132,27 @@ export class ListedTensor implements ModelTensor {
     );
   }
 
+  #readSelection(options: ReadOptions | undefined): { selection: Selection; signal: AbortSignal | undefined } {
+    const { rows, indices, signal } = readOptions(options, ['rows', 'indices', 'signal']);
+    return { selection: readSelection(rows, indices, this.#listing.shape), signal: readSignal(signal) };
+  }
+
+  async #read(selection: Selection, job: Job): Promise<Codes> {
+    const form = elementsOf(this.#listing);
+    if (!form) return this.#readFloats(selection, undefined, job);
+    const listing = { ...this.#listing, ...form } as Listing<ElementForm>;
+    const original = form.form === 'sparse' ? undefined : originalOf(listing, selection, job);
+    if (original) return original as Promise<Codes>;
+    const codes = await readCodes(listing, selection, job);
+    return 'groupIndex' in codes ? toFloats(codes as Quantized) : withoutFnuz(codes);
+  }
+
+  async #readStored(selection: Selection, job: Job): Promise<unknown> {
+    const listing = withNumbers(this.#listing);
+    if (listing.form === 'blocks') return readBlocks(listing, selection, job);
+    return originalOf(listing, selection, job) ?? readCodes(listing, selection, job);
+  }
+
   async #readFloats(selection: Selection, out: Float32Array | undefined, job: Job): Promise<TensorResult<'float32'>> {
     return {
       data: (await readFloats(this.#listing, selection, out, job, this.#isRemote)) as DataOf<'float32'>,
@@ -114,13 +163,13 @@ export class ListedTensor implements ModelTensor {
 
   async #readSparse(job: Job): Promise<SparseTensor<Tensor> | undefined> {
     const listing = this.#listing;
-    if (listing.indexBytes === undefined || !listing.layout) return undefined;
-    const { storage, scaling, original } = layoutOf(listing);
-    if (storage.kind !== 'sparse') return undefined;
+    const form = elementsOf(listing) ?? (listing.indexBytes === undefined ? undefined : withNumbers(listing));
+    if (form?.form !== 'sparse') return undefined;
+    const { storage, scaling, original } = form;
     if (original) return original(job) as Promise<SparseTensor<Tensor>>;
     const rows = allRows(listing.shape);
     const { sparse } = await storage.read(rows, job);
     const fill = commonZeroPoint(scaling && (await readQuantization(scaling, rows, job)));
-    return fill ? { ...sparse, fill } : sparse;
+    return { ...sparse, values: withoutFnuz(sparse.values), ...(fill && { fill }) };
   }
 }

@@ -1,75 +1,103 @@
 // Goes through a model's tensor in runs of elements, so that one larger than memory can be written or measured.
-import { TensorError } from '../../api.js';
+import type { Tensor } from '../../api.js';
+import { blamingFile, quote, within } from '../io/errors.js';
+import { type Job, startJob } from '../io/job.js';
 import { checkExpansion } from '../io/limits.js';
-import { byteLengthOf, denseStorage, type Listing } from './listing.js';
-import { ListedTensor } from './model-tensor.js';
-import type { Rows } from './rows.js';
+import { readCodes } from './codes.js';
+import { readFloats } from './floats.js';
+import { byteLengthOf, type ElementForm, type Listing, storedArrayOf, withNumbers } from './listing.js';
+import type { Rows, Selection } from './rows.js';
 import { hasOneGroup } from './scaling.js';
-import { countOf, type StoredArray } from './stored-array.js';
-import type { ModelTensor } from './types.js';
+import { countOf, shapeOfRows } from './stored-array.js';
 
 const PIECE_ELEMENTS = 2 ** 20;
-const LONGEST_SPARSE_PIECE = 2 ** 26;
-
-/** The array that a tensor's codes are, where they lie in order and without gaps. */
-export function tightArrayOf({ layout }: Listing): StoredArray | undefined {
-  const array = layout instanceof TensorError || layout?.storage.kind !== 'dense' ? undefined : layout.storage.array;
-  return array?.rowBytes === undefined && array?.byteOrder !== 'big' ? array : undefined;
-}
+const LONGEST_SPARSE_RUN = 2 ** 26;
 
 /** The listing as a vector, if any run of its elements can be read. */
-function flattened(listing: Listing): Listing | undefined {
-  const { decoder, layout } = listing;
+function flattened(listing: Listing): Listing {
   const shape = [countOf(listing.shape)];
-  if (decoder)
-    return !(decoder instanceof TensorError) && decoder.isFlat ? { ...listing, shape, layout: undefined } : undefined;
-  const array = tightArrayOf(listing);
-  if (!array || layout instanceof TensorError || (layout?.scaling && !hasOneGroup(layout.scaling))) return undefined;
-  return { ...listing, shape, layout: { ...layout, storage: denseStorage({ ...array, shape }), original: undefined } };
+  if (listing.form === 'blocks') return { ...listing, shape };
+  if (listing.form === 'refused' || listing.form === 'sparse') return listing;
+  const array = storedArrayOf(listing);
+  if (!array || array.rowBytes !== undefined || (listing.scaling && !hasOneGroup(listing.scaling))) return listing;
+  return { ...listing, shape, storage: { ...array, shape } };
 }
 
 /** Each read may go through all of the entries, and where it is not a matrix, through all of the elements. */
-function sparsePieceLength(listing: Listing): number {
-  const wanted = listing.shape.length === 2 ? 4 * byteLengthOf(listing) : LONGEST_SPARSE_PIECE;
-  return Math.min(LONGEST_SPARSE_PIECE, Math.max(PIECE_ELEMENTS, wanted));
+function sparseRunLength(listing: Listing): number {
+  const wanted = listing.shape.length === 2 ? 4 * byteLengthOf(listing) : LONGEST_SPARSE_RUN;
+  return Math.min(LONGEST_SPARSE_RUN, Math.max(PIECE_ELEMENTS, wanted));
 }
 
 export class Pieces {
-  /** The tensor, flattened if it can be. */
-  readonly tensor: ModelTensor;
   /** Runs start and end on multiples of this. */
   readonly unit: number;
   /** The length of run that is read best. */
   readonly length: number;
-  readonly #isScalar: boolean;
+  readonly #listing: Listing;
+  readonly #isRemote: boolean;
 
-  constructor(given: Listing) {
-    const listing = flattened(given) ?? given;
-    const { shape, decoder, indexBytes } = listing;
-    // Pieces would each pass the limit that the whole does not.
-    if (indexBytes !== undefined) checkExpansion(countOf(shape), byteLengthOf(listing));
-    const chunkRows = decoder instanceof TensorError || decoder?.isFlat ? undefined : decoder?.chunkRows;
-    this.tensor = new ListedTensor(listing, false);
-    this.unit = Math.max(1, countOf(shape.slice(1)));
-    this.length =
-      indexBytes === undefined ? Math.max(PIECE_ELEMENTS, (chunkRows ?? 0) * this.unit) : sparsePieceLength(listing);
-    this.#isScalar = shape.length === 0;
+  constructor(given: Listing, isRemote = false) {
+    const listing = flattened(given);
+    this.#listing = listing;
+    this.#isRemote = isRemote;
+    this.unit = Math.max(1, countOf(listing.shape.slice(1)));
+    if (listing.form === 'sparse') {
+      // Runs would each pass the limit that the whole does not.
+      checkExpansion(countOf(listing.shape), byteLengthOf(listing));
+      this.length = sparseRunLength(listing);
+    } else {
+      const chunkRows = 'storage' in listing && 'read' in listing.storage ? listing.storage.chunkRows : undefined;
+      this.length = Math.max(PIECE_ELEMENTS, (chunkRows ?? 0) * this.unit);
+    }
   }
 
   /** Runs of elements that cover the tensor, cut at multiples of `multiple` too. */
   runs(multiple = 1): Rows[] {
-    const count = countOf(this.tensor.shape);
+    const count = countOf(this.#listing.shape);
     const unit = (this.unit * multiple) / greatestCommonDivisor(this.unit, multiple);
     const step = Math.ceil(this.length / unit) * unit;
     return Array.from({ length: Math.ceil(count / step) }, (_, i) => [i * step, Math.min(count, (i + 1) * step)]);
   }
 
-  /** The option that reads a run from `tensor`. */
-  rowsOf([first, end]: Rows): { rows?: Rows } {
-    return this.#isScalar ? {} : { rows: [first / this.unit, end / this.unit] };
+  floats(run: Rows, signal?: AbortSignal, out?: Float32Array): Promise<Float32Array> {
+    return this.#read(run, signal, (selection, job) => readFloats(this.#listing, selection, out, job, this.#isRemote));
+  }
+
+  /** The elements of a plain or sparse tensor, in their own dtype. */
+  elements(run: Rows, signal?: AbortSignal): Promise<Tensor> {
+    return this.#read(run, signal, (selection, job) =>
+      readCodes(withNumbers(this.#listing) as Listing<ElementForm>, selection, job),
+    );
+  }
+
+  /** All of the numbers. Each piece lasts until the next is asked for. */
+  async *all(signal?: AbortSignal): AsyncGenerator<Float32Array> {
+    const runs = this.runs();
+    let room: Float32Array | undefined;
+    // A tensor without elements may still be refused.
+    for (const run of runs.length > 0 ? runs : [[0, 0] as const]) {
+      const floats = await this.floats(run, signal, room?.subarray(0, run[1] - run[0]));
+      room ??= floats;
+      for (let at = 0; at < floats.length; at += PIECE_ELEMENTS) {
+        yield floats.subarray(at, at + PIECE_ELEMENTS);
+        signal?.throwIfAborted();
+      }
+    }
+  }
+
+  #read<Result>(
+    [first, end]: Rows,
+    signal: AbortSignal | undefined,
+    read: (selection: Selection, job: Job) => Promise<Result>,
+  ): Promise<Result> {
+    const { name, shape } = this.#listing;
+    const rows: Rows = [first / this.unit, end / this.unit];
+    const selection = { shape: shapeOfRows(shape, rows), runs: [{ rows, at: 0 }], rows };
+    return within(`tensor ${quote(name)}`, () => blamingFile(() => read(selection, startJob(signal))));
   }
 }
 
-function greatestCommonDivisor(a: number, b: number): number {
+export function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }

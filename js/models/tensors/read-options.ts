@@ -1,7 +1,7 @@
 import { bytesOf, isTypedArray } from '../../core/bytes.js';
 import { requireInteger } from '../../core/options.js';
 import { refuse, refuseValue } from '../../core/refuse.js';
-import type { Listing } from './listing.js';
+import { type Listing, storedOf } from './listing.js';
 import { allRows, type Rows, runsOf, type Selection } from './rows.js';
 import { countOf, shapeOfRows } from './stored-array.js';
 
@@ -40,7 +40,8 @@ export function readSelection(rowsOption: unknown, indicesOption: unknown, shape
 
 /** The part of a tensor's stored bytes that `rows` asks for. */
 export function readByteRange(rowsOption: unknown, listing: Listing): readonly [start: number, end: number] {
-  const { shape, values, stored = { dtype: listing.encoding, shape } } = listing;
+  const { shape, values } = listing;
+  const stored = storedOf(listing);
   if (rowsOption === undefined) return [0, values.size];
   const [begin, end] = readRowsOption(rowsOption, shape);
   const rowBytes = values.size / Math.max(1, shape[0] as number);

@@ -22,7 +22,7 @@ export interface Selection {
 }
 
 /** Rows that are read together, and the runs that are taken from them. */
-export interface Piece {
+export interface Band {
   rows: Rows;
   readonly runs: Run[];
 }
@@ -38,22 +38,22 @@ export function runsOf(indices: ArrayLike<number>): Run[] {
 }
 
 /** Cuts runs at multiples of `height`, and joins those that touch or are within `near` rows, up to `joinedHeight`. */
-export function piecesOf(runs: readonly Run[], height: number, joinedHeight = height, near = 0): Piece[] {
+export function bandsOf(runs: readonly Run[], height: number, joinedHeight = height, near = 0): Band[] {
   const cut: Run[] = [];
   for (const { rows, at } of runs) {
     const [begin, end] = rows;
     for (let top = begin; top < end; top += height - (top % height))
       cut.push({ rows: [top, Math.min(end, top + height - (top % height))], at: at + top - begin });
   }
-  const pieces: Piece[] = [];
+  const bands: Band[] = [];
   for (const run of cut.sort((a, b) => a.rows[0] - b.rows[0])) {
-    const last = pieces.at(-1);
+    const last = bands.at(-1);
     const [begin, end] = last?.rows ?? run.rows;
     const joined: Rows = [begin, Math.max(end, run.rows[1])];
     if (last && runs.length > 1 && run.rows[0] <= end + near && joined[1] - begin <= joinedHeight) {
       last.rows = joined;
       last.runs.push(run);
-    } else pieces.push({ rows: run.rows, runs: [run] });
+    } else bands.push({ rows: run.rows, runs: [run] });
   }
-  return pieces;
+  return bands;
 }

@@ -13,12 +13,12 @@ import {
 } from '../../api.js';
 import type { Job } from '../io/job.js';
 import { checkExpansion } from '../io/limits.js';
-import { byteLengthOf, type Listing, type SparsePart, type SparseStorage } from './listing.js';
+import { byteLengthOf, type Listing, type SparseRows, type SparseStorage } from './listing.js';
 import { allRows, type Rows } from './rows.js';
 import { readQuantization, type Scaling } from './scaling.js';
 import { bitsOf, bytesFor, countOf } from './stored-array.js';
 
-type Sparse = SparsePart['sparse'];
+type Sparse = SparseRows['sparse'];
 type ReadRows = (rows: Rows, job: Job) => Promise<Tensor>;
 
 /** With more elements than this for each stored byte, a matrix is cut before it is densified. */
@@ -53,7 +53,7 @@ function densifyOverGroups(sparse: Sparse, { zeroPoint, axis, blockSize }: Quant
   return cast({ data, shape }, values.dtype, { out: room(values.dtype, shape, job) });
 }
 
-function rowCutter(matrix: Sparse): (rows: Rows) => SparsePart {
+function rowCutter(matrix: Sparse): (rows: Rows) => SparseRows {
   const { rowPointers, columnIndices, values, shape } = toCsr(matrix);
   return ([begin, end]) => {
     const pointers = (rowPointers as Int32Array).subarray(begin, end + 1);
@@ -73,7 +73,7 @@ export function sparseReader(listing: Listing, storage: SparseStorage, scaling: 
   const [, height] = allRows(listing.shape);
   const heightOf = ({ shape }: { readonly shape: readonly number[] }): number => allRows(shape)[1];
 
-  async function densifyPart({ sparse, firstRow }: SparsePart, job: Job): Promise<Tensor> {
+  async function densifyPart({ sparse, firstRow }: SparseRows, job: Job): Promise<Tensor> {
     checkExpansion(countOf(sparse.shape), byteLengthOf(listing));
     const rows: Rows = [firstRow, firstRow + heightOf(sparse)];
     const quantization = scaling?.zeroPoint === undefined ? undefined : await readQuantization(scaling, rows, job);
@@ -85,7 +85,7 @@ export function sparseReader(listing: Listing, storage: SparseStorage, scaling: 
   const cut = (dense: Tensor, firstRow: number, [begin, end]: Rows): Tensor =>
     end - begin === heightOf(dense) ? dense : slice(dense, [[begin - firstRow, end - firstRow]]);
 
-  const fromPart = async (part: SparsePart, rows: Rows, job: Job): Promise<Tensor> =>
+  const fromPart = async (part: SparseRows, rows: Rows, job: Job): Promise<Tensor> =>
     cut(await densifyPart(part, job), part.firstRow, rows);
 
   /** The first read shows whether the storage gives parts or only the whole. */

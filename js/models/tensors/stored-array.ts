@@ -1,4 +1,4 @@
-import { type BitOrder, cast, type DType, slice, type Tensor, tensor } from '../../api.js';
+import { type BitOrder, type DType, slice, type Tensor, tensor } from '../../api.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job, Region } from '../io/region.js';
 import { allRows, type Rows } from './rows.js';
@@ -80,9 +80,5 @@ export async function readRows(array: StoredArray, rows: Rows = allRows(array.sh
   const isTight =
     rowBytes === undefined && bitOffset === 0 && (end as number) % 8 === 0 && (byteOrder !== 'big' || bits <= 8);
   const layout = bits % 8 === 0 ? { byteOrder: bits > 8 ? byteOrder : undefined } : { bitOrder, bitOffset };
-  const read = isTight
-    ? tensor(data, { dtype, shape, bitOrder })
-    : slice({ data, dtype, shape, rowBytes, ...layout }, []);
-  // float16 holds every FNUZ value, and is what `read` promises for them.
-  return dtype.endsWith('fnuz') ? cast(read, 'float16') : read;
+  return isTight ? tensor(data, { dtype, shape, bitOrder }) : slice({ data, dtype, shape, rowBytes, ...layout }, []);
 }

@@ -1,4 +1,4 @@
-import type { DataOf, IntList, QuantizationResult, SparseTensor, Tensor, TensorResult } from '../../api.js';
+import type { DataOf, GgmlTensor, IntList, QuantizationResult, SparseTensor, Tensor, TensorResult } from '../../api.js';
 import type { Progress } from '../io/progress.js';
 
 export type ModelFormat = 'tflite' | 'onnx' | 'safetensors' | 'gguf' | 'openvino' | 'npy' | 'npz';
@@ -72,6 +72,9 @@ export interface ReadFloat32Options extends ReadOptions {
 
 export type ReadResult = TensorResult | (TensorResult & QuantizationResult);
 
+/** A weight in any of the four forms. */
+export type StoredResult = ReadResult | GgmlTensor | SparseTensor<Tensor>;
+
 export interface ModelTensor {
   /** It may be empty, and may repeat. */
   readonly name: string;
@@ -87,6 +90,10 @@ export interface ModelTensor {
   readFloat32(options?: ReadFloat32Options): Promise<TensorResult<'float32'>>;
   /** Dense, in the stored dtype, with its scales. GGUF block types give float32. */
   read(options?: ReadOptions): Promise<ReadResult>;
+  /** In its own form and size, ready to be an operand. It is refused wherever `readFloat32` is. */
+  readStored(options?: ReadOptions): Promise<StoredResult>;
+  /** The numbers of `readFloat32` in order, at most 4 MiB at a time. Each piece lasts until the next is asked for. */
+  pieces(options?: ReadSparseOptions): AsyncIterableIterator<DataOf<'float32'>>;
   /** The stored codes of a sparse tensor, without scales. A dense tensor gives undefined. */
   readSparse(options?: ReadSparseOptions): Promise<SparseTensor<Tensor> | undefined>;
   /** The stored values, in any encoding. ONNX typed fields come as `raw_data` would hold them. */

@@ -1,15 +1,14 @@
 import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
-import type { SparsePart, SparseStorage } from './listing.js';
+import type { SparseRows, SparseStorage } from './listing.js';
 
 /** For a sparse layout that can only be read whole. Reads of some of its rows share that work. */
 export function wholeStorage(
   shape: readonly number[],
-  read: (job?: Job) => Promise<SparsePart['sparse']>,
+  read: (job?: Job) => Promise<SparseRows['sparse']>,
 ): SparseStorage {
   const readShared = once(() => read());
   return {
-    kind: 'sparse',
     async read([begin, end], job) {
       // A read of all rows may be for `readSparse`, whose caller owns the result.
       const isAll = end - begin === (shape[0] ?? 1);

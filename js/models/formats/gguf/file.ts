@@ -1,11 +1,9 @@
-import { TensorError } from '../../../api.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
 import { checkLimit, checkShape, MAX_RANK, mostTensors } from '../../io/limits.js';
 import { type Region, subregion } from '../../io/region.js';
-import { type Contents, denseStorage, type Listing, lightened } from '../../tensors/listing.js';
+import { type Contents, denseForm, type Form, type Listing, refusal } from '../../tensors/listing.js';
 import { countOf } from '../../tensors/stored-array.js';
-import { BlockDecoder } from './blocks.js';
 import { Cursor } from './cursor.js';
 import { readMetadata } from './metadata.js';
 import { GGUF_TYPES, type GgufType } from './types.js';
@@ -46,11 +44,11 @@ function storedBytes({ name, shape }: TensorInfo, type: GgufType): number {
   return (countOf(shape) / type.blockValues) * type.blockBytes;
 }
 
-function decodingOf(values: Region, { shape, typeId }: TensorInfo): Pick<Listing, 'layout' | 'decoder'> {
+function formOf(values: Region, { shape, typeId }: TensorInfo): Form {
   const type = GGUF_TYPES[typeId];
-  if (type?.dtype) return { layout: { storage: denseStorage({ bytes: values, dtype: type.dtype, shape }) } };
-  if (type?.blockType) return { decoder: new BlockDecoder(values, type) };
-  return { layout: lightened(new TensorError('FORMAT', `its GGML type, ${type?.name ?? typeId}, is not supported`)) };
+  if (type?.dtype) return denseForm({ bytes: values, dtype: type.dtype, shape });
+  if (type?.blockType) return { form: 'blocks', ggmlType: type.blockType };
+  return refusal(`its GGML type, ${type?.name ?? typeId}, is not supported`);
 }
 
 /** Reads one file, which may be a part of a split model. */
@@ -78,9 +76,16 @@ export async function readGgufFile(header: Header): Promise<Contents> {
     const type = GGUF_TYPES[typeId];
     const size = type ? storedBytes(info, type) : (ends.get(offset) as number) - offset;
     const values = subregion(header.file, dataStart + offset, size, `the data of ${quote(name)}`);
-    const { layout, decoder } = decodingOf(values, info);
     const encoding = type?.name ?? `GGML type ${typeId}`;
-    return { name, shape, encoding, values, isRowMajor: type !== undefined, layout, decoder, metadataTypes: types };
+    return {
+      name,
+      shape,
+      encoding,
+      values,
+      isRowMajor: type !== undefined,
+      metadataTypes: types,
+      ...formOf(values, info),
+    };
   });
   return { listings, metadata };
 }

@@ -17,15 +17,16 @@ function mayLackScale({ name, encoding }: Listing, metadata: Contents['metadata'
   return (isTernary || SCALED_APART.test(encoding)) && !PARAMETER_ENDINGS.some((ending) => name.endsWith(ending));
 }
 
-/** `parts` are all the files of the model that could be read. */
-function refuseUnscaled({ listings, metadata }: Contents, parts: readonly Contents[]): Contents {
-  const names = new Set(parts.flatMap((part) => part.listings.map(({ name }) => name)));
+/** `parts` are the files of the model that could be read, and `missing` says which could not. */
+function refuseUnscaled({ listings, metadata }: Contents, parts: readonly Contents[], missing?: string): Contents {
+  const byName = new Map(parts.flatMap((part) => part.listings.map((listing) => [listing.name, listing])));
   const checked = listings.map((listing) => {
     if (!mayLackScale(listing, parts[0]?.metadata ?? metadata)) return listing;
     const layer = listing.name.replace(/\.weight$/, '');
     const candidates = [...PARAMETER_ENDINGS.map((ending) => layer + ending), `${listing.name}_scale`];
-    const scale = candidates.find((name) => names.has(name));
-    return scale === undefined ? listing : undecoded(listing, `${quote(scale)} is beside it`);
+    const found = candidates.flatMap((name) => byName.get(name) ?? []);
+    if (!found[0]) return missing ? undecoded(listing, `its scale may be in ${missing}`) : listing;
+    return undecoded({ ...listing, needs: found.map(({ values }) => values) }, `${quote(found[0].name)} is beside it`);
   });
   return { listings: checked, metadata };
 }
@@ -62,7 +63,9 @@ export async function readGguf(header: Header, place: Place): Promise<Contents> 
       place.name ? 'FORMAT' : 'ARGUMENT',
       `the file is one of ${count} parts, and the others are missing; expected them beside it, with names such as model-00001-of-${`${count}`.padStart(5, '0')}.gguf`,
     );
-  if (!isSplit || !needsOthers || !name) return refuseUnscaled(own, [own]);
+  if (!isSplit || !needsOthers) return refuseUnscaled(own, [own]);
+  if (name?.count !== count)
+    return refuseUnscaled(own, [own], `another of the model's ${count} parts; open them together`);
 
   const files = allPartNames(name);
   let tensors = 0;
@@ -73,5 +76,7 @@ export async function readGguf(header: Header, place: Place): Promise<Contents> 
     return part;
   });
   const parts = read.filter((part) => part !== undefined);
-  return refuseUnscaled(place.allParts ? joinParts(parts, files) : own, parts);
+  const unread = files.find((_, i) => !read[i]);
+  const missing = unread && `${quote(unread)}, which is missing or damaged`;
+  return refuseUnscaled(place.allParts ? joinParts(parts, files) : own, parts, missing);
 }

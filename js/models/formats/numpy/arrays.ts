@@ -1,10 +1,10 @@
-import { type Tensor, TensorError } from '../../../api.js';
+import type { Tensor } from '../../../api.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Job, Region } from '../../io/region.js';
-import { type DenseStorage, denseStorage, type Layout, type Listing, orRefusal } from '../../tensors/listing.js';
+import { type DenseStorage, denseForm, type Listing, orRefusal } from '../../tensors/listing.js';
 import { allRows, type Rows } from '../../tensors/rows.js';
-import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
-import { fortranReading } from './fortran.js';
+import { bitsOf, countOf, readRows, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
+import { fortranReader } from './fortran.js';
 import { NPY_DTYPES, type NpyHeader } from './npy-header.js';
 
 export interface NpyArray extends NpyHeader {
@@ -25,18 +25,19 @@ function storedArrayOf({ type, values, shape, isBigEndian }: NpyArray): StoredAr
   return isBigEndian && bitsOf(dtype) > 8 ? { ...array, byteOrder: 'big' } : array;
 }
 
-function readingOf(npy: NpyArray): Pick<Listing, 'layout' | 'decoder' | 'isRowMajor'> {
+function storageOf(npy: NpyArray): DenseStorage {
   const array = storedArrayOf(npy);
-  return isColumnMajor(npy) ? fortranReading(array) : { layout: { storage: denseStorage(array) } };
+  return isColumnMajor(npy) ? fortranReader(array) : array;
 }
 
 export function readArray(npy: NpyArray, rows: Rows = allRows(npy.shape), job?: Job): Promise<Tensor> {
-  return ((readingOf(npy).layout as Layout).storage as DenseStorage).read(rows, job);
+  const storage = storageOf(npy);
+  return 'read' in storage ? storage.read(rows, job) : readRows(storage, rows, job);
 }
 
 export async function listArray(name: string, npy: NpyArray): Promise<Listing> {
   const { shape, values } = npy;
-  const reading = await orRefusal(() => readingOf(npy));
-  const how = reading instanceof TensorError ? { layout: reading, isRowMajor: false } : reading;
-  return { name, shape, values, encoding: encodingOf(npy), ...how };
+  const form = await orRefusal(() => denseForm(storageOf(npy)));
+  const isRowMajor = form.form !== 'refused' && !isColumnMajor(npy);
+  return { name, shape, values, encoding: encodingOf(npy), isRowMajor, ...form };
 }

@@ -2,7 +2,7 @@
 import { cast, slice, type Tensor, transpose } from '../../../api.js';
 import { allocate } from '../../io/errors.js';
 import { type Job, startJob } from '../../io/job.js';
-import type { Listing } from '../../tensors/listing.js';
+import type { RowReader } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { countOf, type StoredArray, shapeOfRows } from '../../tensors/stored-array.js';
 
@@ -40,7 +40,7 @@ async function readColumns({ bytes, shape }: StoredArray, [begin, end]: Rows, jo
 }
 
 /** How to read an array, with no empty axis, whose bytes are in Fortran order. */
-export function fortranReading(array: StoredArray): Pick<Listing, 'layout' | 'decoder' | 'isRowMajor'> {
+export function fortranReader(array: StoredArray): RowReader {
   const { dtype, byteOrder, shape } = array;
   async function read(rows: Rows, job?: Job, out?: Float32Array): Promise<Tensor> {
     // The job's own memory would be held until the last band is read.
@@ -53,9 +53,5 @@ export function fortranReading(array: StoredArray): Pick<Listing, 'layout' | 'de
   }
   const chunkRows = Math.ceil(Math.max((shape[0] as number) / MAX_PIECES, SMALLEST_PIECE / countOf(shape.slice(1))));
   const nearRows = Math.ceil((SMALLEST_GAP * countOf(shape)) / array.bytes.size);
-  return {
-    layout: { storage: { kind: 'dense', read } },
-    decoder: { decode, chunkRows, nearRows, isPlain: true },
-    isRowMajor: false,
-  };
+  return { read, decode, chunkRows, nearRows };
 }

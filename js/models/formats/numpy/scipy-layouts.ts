@@ -16,7 +16,7 @@ import {
 import { allocate, refuseFile } from '../../io/errors.js';
 import type { Job } from '../../io/job.js';
 import { checkExpansion } from '../../io/limits.js';
-import type { SparsePart, SparseStorage } from '../../tensors/listing.js';
+import type { SparseRows, SparseStorage } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { countOf } from '../../tensors/stored-array.js';
 import { wholeStorage } from '../../tensors/whole-storage.js';
@@ -30,7 +30,7 @@ export interface Matrix {
   has(name: string): boolean;
 }
 
-type Sparse = SparsePart['sparse'];
+type Sparse = SparseRows['sparse'];
 
 /** Adds repeated entries as SciPy does, where a sum of integers wraps around. */
 function summed(values: Tensor, build: (entries: { values: Tensor; duplicates: 'sum' }) => Sparse): Sparse {
@@ -123,7 +123,6 @@ export function csr(matrix: Matrix): SparseStorage {
   if (rows % height !== 0) refuseFile(`the sparse matrix has ${rows} rows; expected whole blocks of ${height}`);
   const readRows = compressed(matrix, rows / height);
   return {
-    kind: 'sparse',
     async read([begin, end], job) {
       const [first, last] = [Math.floor(begin / height), Math.ceil(end / height)];
       const [rowPointers, columnIndices, values] = await readRows([first, last], job);

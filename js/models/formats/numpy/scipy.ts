@@ -2,7 +2,7 @@
 import { refuseFile } from '../../io/errors.js';
 import { checkShape, MAX_RANK } from '../../io/limits.js';
 import { type Job, readAll } from '../../io/region.js';
-import type { Listing } from '../../tensors/listing.js';
+import { type Listing, sparseForm } from '../../tensors/listing.js';
 import { encodingOf, type NpyArray } from './arrays.js';
 import { coo, csc, csr, dia, readNumbers } from './scipy-layouts.js';
 
@@ -53,6 +53,6 @@ export async function listSparseMatrix(format: SparseFormat, arrays: Arrays, job
     stored: { dtype, shape: data.shape },
     values: data.values,
     indexBytes: indexArrays.reduce((sum, array) => sum + (array?.values.size ?? 0), 0),
-    layout: { storage: storageOf({ shape, data, index, has: (name) => arrays.has(name) }) },
+    ...sparseForm(storageOf({ shape, data, index, has: (name) => arrays.has(name) })),
   };
 }

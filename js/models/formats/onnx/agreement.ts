@@ -1,7 +1,7 @@
 // Several nodes may consume one tensor, each with its own copy of the scale.
 import { cast } from '../../../api.js';
 import { refuseFile } from '../../io/errors.js';
-import type { Layout } from '../../tensors/listing.js';
+import type { ElementForm } from '../../tensors/listing.js';
 import type { Scaling } from '../../tensors/scaling.js';
 import { readRows, type StoredArray } from '../../tensors/stored-array.js';
 
@@ -9,8 +9,8 @@ import { readRows, type StoredArray } from '../../tensors/stored-array.js';
 export interface Reading {
   readonly shape: number[];
   readonly encoding: string;
-  readonly layout: Layout;
-  /** Where the layout's storage applies it itself. */
+  readonly form: ElementForm;
+  /** Where the form's storage applies it itself. */
   readonly scale?: StoredArray;
 }
 
@@ -37,11 +37,11 @@ async function checkEqual(parameters: Parameter[]): Promise<void> {
   }
 }
 
-/** The layout that all readings share. Parameters are compared at the first read, as opening reads no data. */
-export function agreedLayout(readings: readonly Reading[]): Layout {
-  const { layout } = readings[0] as Reading;
-  if (readings.length === 1) return layout;
-  const groupings = readings.map(({ shape, encoding, layout: { scaling } }) =>
+/** The form that all readings share. Parameters are compared at the first read, as opening reads no data. */
+export function agreedForm(readings: readonly Reading[]): ElementForm {
+  const { form } = readings[0] as Reading;
+  if (readings.length === 1) return form;
+  const groupings = readings.map(({ shape, encoding, form: { scaling } }) =>
     [shape, encoding, scaling?.axis, scaling?.blockSize].join(' '),
   );
   if (new Set(groupings).size > 1) refuseDisagreement();
@@ -49,9 +49,9 @@ export function agreedLayout(readings: readonly Reading[]): Layout {
   let isChecked = false;
   const check = async (): Promise<void> => {
     if (isChecked) return;
-    await checkEqual(readings.map((reading) => reading.scale ?? reading.layout.scaling?.scale));
-    await checkEqual(readings.map((reading) => reading.layout.scaling?.zeroPoint));
+    await checkEqual(readings.map((reading) => reading.scale ?? reading.form.scaling?.scale));
+    await checkEqual(readings.map((reading) => reading.form.scaling?.zeroPoint));
     isChecked = true;
   };
-  return { ...layout, check };
+  return { ...form, check };
 }

@@ -8,7 +8,7 @@ import type { Arrival, Flow } from './flow.js';
 import { asConstant, type Node, sourceOf } from './graph.js';
 import { readGatherBlockQuantized, readMatMulBnb4, readMatMulNBits } from './packed.js';
 import { afterCast, atInputs, type FindScaling, ofBias, ofDequantizeLinear, ofGemmWeights } from './parameters.js';
-import { storageOf } from './storage.js';
+import { formOf } from './storage.js';
 
 type ReadPacked = (weights: Constant, node: Node) => Reading;
 
@@ -80,12 +80,11 @@ export function readAs(weights: Constant, arrival: Arrival, flow: Flow): Reading
   if (readPacked) return readPacked(weights, node);
 
   const { shape, type } = weights;
-  const storage = storageOf(weights);
   const findScaling = UNPACKED.get(node.opType)?.[input] as FindScaling;
   const given = findScaling(node, shape.length, flow);
   return {
     shape,
     encoding: type.name,
-    layout: { storage, scaling: fitScaling(shape, traceBack(given, arrival, shape.length)) },
+    form: formOf(weights, fitScaling(shape, traceBack(given, arrival, shape.length))),
   };
 }

@@ -1,12 +1,20 @@
 import { TensorError } from '../../../api.js';
-import { type Layout, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
-import { agreedLayout, type Reading } from './agreement.js';
+import {
+  type ElementForm,
+  type Form,
+  type Listing,
+  orFault,
+  orRefusal,
+  refusal,
+  undecoded,
+} from '../../tensors/listing.js';
+import { agreedForm, type Reading } from './agreement.js';
 import type { Constant } from './constants.js';
 import { isDefinedBy, readAs, scalesAtRunTime } from './consumers.js';
 import type { Arrival, Flow } from './flow.js';
-import { storageOf } from './storage.js';
+import { formOf } from './storage.js';
 
-function listingOf(constant: Constant, layout: Listing['layout'], reading?: Reading): Listing {
+function listingOf<Of extends Form>(constant: Constant, form: Of, reading?: Reading): Listing<Of> {
   const { name, type, values, indices } = constant;
   const encoding = reading?.encoding ?? type.name;
   return {
@@ -16,23 +24,27 @@ function listingOf(constant: Constant, layout: Listing['layout'], reading?: Read
     stored: reading || indices ? { dtype: type.name, shape: constant.shape } : undefined,
     values,
     indexBytes: indices?.values.size,
-    layout,
-    parts: reading?.scale && [reading.scale.bytes],
+    ...form,
+    needs: reading?.scale && [reading.scale.bytes],
   };
 }
 
 /** A node that cannot be followed does not count against those that can, unless it defines the constant. */
-async function listDecoded(constant: Constant, arrivals: readonly Arrival[], flow: Flow): Promise<Listing> {
+async function listDecoded(
+  constant: Constant,
+  arrivals: readonly Arrival[],
+  flow: Flow,
+): Promise<Listing<ElementForm>> {
   const readings: Reading[] = [];
-  let refusal: TensorError | undefined;
+  let fault: TensorError | undefined;
   for (const arrival of arrivals) {
-    const reading = await orRefusal(() => readAs(constant, arrival, flow));
+    const reading = await orFault(() => readAs(constant, arrival, flow));
     if (!(reading instanceof TensorError)) readings.push(reading);
     else if (isDefinedBy(constant, arrival)) throw reading;
-    else refusal ??= reading;
+    else fault ??= reading;
   }
-  if (readings.length === 0) throw refusal;
-  return listingOf(constant, agreedLayout(readings), readings[0]);
+  if (readings.length === 0) throw fault;
+  return listingOf(constant, agreedForm(readings), readings[0]);
 }
 
 export async function listConstant(constant: Constant, flow: Flow): Promise<Listing> {
@@ -41,16 +53,16 @@ export async function listConstant(constant: Constant, flow: Flow): Promise<List
   let sign = arrivals.length < trace.arrivals.length ? 'it is scaled at run time' : trace.sign;
   if (arrivals.length > 0) {
     const isDefined = arrivals.some((arrival) => isDefinedBy(constant, arrival));
-    const decoded = await orRefusal(async () => {
+    const decoded = await orFault(async () => {
       const listing = await listDecoded(constant, arrivals, flow);
       // Where `read` is to give the codes even so, a disagreement has to be known now.
-      if (!isDefined) await (listing.layout as Layout).check?.();
+      if (!isDefined) await listing.check?.();
       return listing;
     });
     if (!(decoded instanceof TensorError)) return decoded;
-    if (isDefined) return listingOf(constant, decoded);
+    if (isDefined) return listingOf(constant, refusal(decoded.message));
     sign = decoded.message;
   }
-  const plain = listingOf(constant, await orRefusal(() => ({ storage: storageOf(constant) })));
+  const plain = listingOf(constant, await orRefusal(() => formOf(constant)));
   return sign ? undecoded(plain, sign) : plain;
 }

@@ -4,7 +4,7 @@ import { refuseFile } from '../../io/errors.js';
 import type { Job } from '../../io/job.js';
 import { checkShape } from '../../io/limits.js';
 import { checkBlockSize, readingFlatBlocks } from '../../schemes/flat-blocks.js';
-import { denseStorage, type Layout } from '../../tensors/listing.js';
+import { denseForm } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { fitScaling } from '../../tensors/scaling.js';
 import {
@@ -20,7 +20,7 @@ import type { Reading } from './agreement.js';
 import type { Constant } from './constants.js';
 import type { Node } from './graph.js';
 import { parameterOf, scaleOf } from './parameters.js';
-import { storageOf } from './storage.js';
+import { formOf } from './storage.js';
 
 const FP4_MAGNITUDES = [0, 1 / 192, 2 / 3, 1, 1 / 3, 1 / 2, 1 / 6, 1 / 4];
 
@@ -62,7 +62,7 @@ export function readMatMulNBits(weights: Constant, node: Node): Reading {
   const codes = paddedMatrix(weights.values, dtype, shape, bytesFor(blocks * blockSize, bits));
   const zeroPoint = packedZeroPoints(node, bits, [shape[0], blocks]);
   const scaling = fitScaling(shape, { scale: flat(scaleOf(node, 2)), zeroPoint, blockSize });
-  return { shape, encoding: dtype, layout: { storage: denseStorage(codes), scaling } };
+  return { shape, encoding: dtype, form: denseForm(codes, scaling) };
 }
 
 export function readGatherBlockQuantized(weights: Constant, node: Node): Reading {
@@ -73,7 +73,7 @@ export function readGatherBlockQuantized(weights: Constant, node: Node): Reading
     // A size of 0 is one block for the whole axis.
     const blockSize = node.numbers.get('block_size') === 0 ? shape.at(axis) : sizeOf(node, 'block_size', 128);
     const scaling = fitScaling(shape, { scale, zeroPoint: parameterOf(node, 3, 'zero point'), axis, blockSize });
-    return { shape, encoding: weights.type.name, layout: { storage: storageOf(weights), scaling } };
+    return { shape, encoding: weights.type.name, form: formOf(weights, scaling) };
   }
 
   const [bits, blockSize] = [sizeOf(node, 'bits', 4), sizeOf(node, 'block_size', 128)];
@@ -87,7 +87,7 @@ export function readGatherBlockQuantized(weights: Constant, node: Node): Reading
   const packed = packedZeroPoints(node, bits, [countOf(leading), Math.ceil(width / blockSize)]);
   const zeroPoint = typeof packed === 'object' && !packed.rowBytes ? flat(packed) : packed;
   const scaling = fitScaling(shape, { scale, zeroPoint, blockSize });
-  return { shape, encoding: codes.dtype, layout: { storage: denseStorage(codes), scaling } };
+  return { shape, encoding: codes.dtype, form: denseForm(codes, scaling) };
 }
 
 /** By `quant_type`. The first is bitsandbytes' fp4, which is not float4e2m1. */
@@ -107,6 +107,6 @@ export function readMatMulBnb4(weights: Constant, node: Node): Reading {
   const blocks = Math.ceil(countOf(shape) / blockSize);
   if (scale.shape[0] !== blocks) refuseFile(`its absmax has ${scale.shape[0]} values; expected ${blocks}`);
   const readScales = (range: Rows, job?: Job): Promise<Tensor> => readRows(scale, range, job);
-  const { layout } = readingFlatBlocks({ bytes, shape, blockSize, readScales, readCodebook });
-  return { shape, encoding: `bitsandbytes ${type}, blocks of ${blockSize}`, layout: layout as Layout, scale };
+  const form = readingFlatBlocks({ bytes, shape, blockSize, readScales, readCodebook });
+  return { shape, encoding: `bitsandbytes ${type}, blocks of ${blockSize}`, form, scale };
 }

@@ -49,7 +49,7 @@ export async function readOnnx(header: Header, { findFile }: Place): Promise<Con
   for (const constant of walk.constants) {
     const listing = await listConstant(constant, flow);
     listings.push(listing);
-    if (listing.decoder) refusals++;
+    if (listing.form === 'refused' && listing.sign) refusals++;
     const weight = walk.constants.length + 2 * refusals;
     checkLimit(weight, mostTensors(header.file.size), 'the number of tensors, with each undecoded one as three,');
   }

@@ -1,7 +1,6 @@
-import { TensorError } from '../../../api.js';
 import type { Header } from '../../io/header.js';
 import type { Place } from '../../io/place.js';
-import { type Contents, denseStorage, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
+import { type Contents, denseForm, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
 import { broadcastScaling } from './broadcast.js';
 import { type Decompression, decompressionsOf, scaledLayers } from './compression.js';
 import { arrayOf, type Constant, constantOf, isInGroups, u2OrderOf } from './constants.js';
@@ -46,13 +45,12 @@ function weightsOf({ layers, metadata }: Network, place: Place): Weight[] {
 
 async function list({ codes, scale, zeroPoint, sign }: Weight): Promise<Listing> {
   const { name, type, shape, values } = codes;
-  const layout = await orRefusal(() => ({
-    storage: denseStorage(arrayOf(codes)),
-    scaling: scale && broadcastScaling(shape, arrayOf(scale), zeroPoint && arrayOf(zeroPoint)),
-  }));
+  const form = await orRefusal(() =>
+    denseForm(arrayOf(codes), scale && broadcastScaling(shape, arrayOf(scale), zeroPoint && arrayOf(zeroPoint))),
+  );
   // A parameter that is spread or regrouped is read through a region of its own.
-  const parts = scale && !(layout instanceof TensorError) ? [scale.values, (zeroPoint ?? scale).values] : undefined;
-  const listing = { name, shape, encoding: type.name, values, isRowMajor: !isInGroups(codes), layout, parts };
+  const needs = scale && [scale.values, (zeroPoint ?? scale).values];
+  const listing = { name, shape, encoding: type.name, values, isRowMajor: !isInGroups(codes), needs, ...form };
   return sign ? undecoded(listing, sign) : listing;
 }
 

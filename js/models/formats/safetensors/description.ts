@@ -6,11 +6,10 @@ import { quote, refuseFile, within } from '../../io/errors.js';
 import { checkLimit, checkShape } from '../../io/limits.js';
 import { type Job, readAll } from '../../io/region.js';
 import type { Entry } from '../../schemes/entries.js';
-import { denseStorage, type Listing, type SparsePart, undecoded } from '../../tensors/listing.js';
+import { denseForm, type Listing, refusal, type SparseRows, sparseForm, undecoded } from '../../tensors/listing.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
 import { type ArrayForm, fillOfText, mapArrays, PARAMETERS, type Structure } from '../../tensors/structure.js';
-import { BlockDecoder } from '../gguf/blocks.js';
 import { ggufTypeNamed } from '../gguf/types.js';
 
 export const DESCRIPTION_KEY = 'tensorbits';
@@ -60,8 +59,8 @@ async function readOriginal(
 }
 
 /** The readers of rows take a sparse tensor's scale apart, and its whole-byte values unpacked. */
-async function readSparseCodes({ values, sparse }: Structure<StoredArray>, job: Job): Promise<SparsePart> {
-  const codes = (await readOriginal({ values, sparse }, job)) as SparsePart['sparse'];
+async function readSparseCodes({ values, sparse }: Structure<StoredArray>, job: Job): Promise<SparseRows> {
+  const codes = (await readOriginal({ values, sparse }, job)) as SparseRows['sparse'];
   if (bitsOf(values.dtype) % 8 === 0 && values.bitOrder) codes.values = cast(codes.values, values.dtype);
   return { sparse: codes, firstRow: 0 };
 }
@@ -88,7 +87,8 @@ function listBlocks(name: string, { dtype, shape }: ArrayForm, { values }: Entry
   )
     refuseFile(`${values.size} bytes are not ${dtype} blocks of the shape [${shape.join(', ')}]`);
   const listing = { name, shape, encoding: dtype, values };
-  return type.blockType ? { ...listing, decoder: new BlockDecoder(values, type) } : undecoded(listing, 'its GGML type');
+  if (type.blockType) return { ...listing, form: 'blocks', ggmlType: type.blockType };
+  return { ...listing, ...refusal(`its GGML type, ${dtype}, is not supported`) };
 }
 
 async function listDescribed(
@@ -120,13 +120,10 @@ async function listDescribed(
     stored: { dtype: values.dtype, shape: values.shape },
     values: values.bytes,
     indexBytes: sparse && indexBytes,
-    layout: {
-      storage: sparse
-        ? { kind: 'sparse', read: (_, job) => readSparseCodes(stored, job as Job) }
-        : denseStorage(values),
-      scaling,
-      original: (job) => readOriginal({ ...stored, undecoded: undefined }, job),
-    },
+    ...(sparse
+      ? sparseForm({ read: (_, job) => readSparseCodes(stored, job as Job) }, scaling)
+      : denseForm(values, scaling)),
+    original: (job) => readOriginal({ ...stored, undecoded: undefined }, job),
   };
   return sign === undefined ? listing : undecoded(listing, `${sign}`);
 }

@@ -6,7 +6,7 @@ import type { Place } from '../../io/place.js';
 import type { Job } from '../../io/region.js';
 import type { Entry } from '../../schemes/entries.js';
 import { listEntries } from '../../schemes/list.js';
-import { type Contents, isPlain, type Listing, undecoded } from '../../tensors/listing.js';
+import { type Contents, isUnscaled, type Listing, undecoded } from '../../tensors/listing.js';
 import { readParts } from '../parts.js';
 import { applyDescription } from './description.js';
 import { readShard, type Shard } from './header.js';
@@ -43,7 +43,7 @@ async function list(
 ): Promise<Listing[]> {
   const entries = new Map<string, Entry>();
   for (const entry of all) if (!entry.described) entries.set(entry.name, entry);
-  const checkpoint = { entries, metadata, config: () => place.json('config.json'), json: place.json, job };
+  const checkpoint = { entries, metadata, json: place.json, job };
   const guessed = (
     await listEntries(
       own.filter(({ described }) => !described),
@@ -116,7 +116,7 @@ async function readAmongOthers({ entries, metadata }: Shard, place: Place, job: 
     const sign = mayHoldCodes(entry) && keysOf(entry).flatMap((key) => lacking.get(key) ?? [])[0];
     if (sign) return undecoded(listing, sign);
     const mayLackParts = isKeptValues(entry) || (entry.shape.length > 1 && CODES.test(entry.type.name));
-    return unread && isPlain(listing) && mayLackParts
+    return unread && isUnscaled(listing) && mayLackParts
       ? undecoded(listing, `its scale or mask may be in ${quote(unread)}, which is missing or damaged`)
       : listing;
   });

@@ -4,8 +4,8 @@ import { isFileRefusal, quote, refuseFile } from '../../io/errors.js';
 import { refuseOutside, stepsOf } from '../../io/folder.js';
 import type { Place } from '../../io/place.js';
 import type { Job } from '../../io/region.js';
+import { isWideFloat } from '../../schemes/companions.js';
 import type { Entry } from '../../schemes/entries.js';
-import { isWideFloat } from '../../schemes/parts.js';
 import { allPartNames, isIndexName, readPartName } from '../parts.js';
 
 /** The file of each tensor. */

@@ -1,6 +1,6 @@
-import { TensorError } from '../../../api.js';
 import type { Header } from '../../io/header.js';
-import { type Layout, type Listing, undecoded } from '../../tensors/listing.js';
+import { type ElementForm, elementsOf, type Listing, undecoded } from '../../tensors/listing.js';
+import type { Scaling } from '../../tensors/scaling.js';
 import type { Table } from './flatbuffer.js';
 import { QUANTIZATION } from './schema.js';
 import type { Use } from './uses.js';
@@ -10,13 +10,14 @@ export interface NarrowWeight {
   readonly listing: Listing;
   readonly quantization: Table | undefined;
   /** The same tensor, with its bytes taken as int8. */
-  asSigned(): Layout['storage'];
+  asSigned(scaling: Scaling): ElementForm;
 }
 
-export function dependsOnUse({ layout, stored }: Listing): boolean {
-  if (!layout || layout instanceof TensorError) return false;
-  const dtype = stored?.dtype ?? '';
-  return dtype === 'uint8' || (!layout.scaling && /^(u?int[248]|float8.*)$/.test(dtype));
+export function dependsOnUse(listing: Listing): boolean {
+  const form = elementsOf(listing);
+  if (!form) return false;
+  const dtype = listing.stored?.dtype ?? '';
+  return dtype === 'uint8' || (!form.scaling && /^(u?int[248]|float8.*)$/.test(dtype));
 }
 
 async function hasZeroPoint(header: Header, quantization: Table | undefined): Promise<boolean> {
@@ -31,9 +32,9 @@ export async function interpret(
   { listing, quantization, asSigned }: NarrowWeight,
   uses: ReadonlySet<Use>,
 ): Promise<Listing> {
-  const layout = listing.layout as Layout;
+  const scaling = elementsOf(listing)?.scaling;
   if (uses.has('shuffled')) return undecoded(listing, 'its FULLY_CONNECTED has shuffled weights');
-  if (!layout.scaling) {
+  if (!scaling) {
     if (uses.has('hybrid') || uses.has('dequantize'))
       return undecoded(listing, 'its operator makes floats of it, but it has no scale');
     if (uses.has('custom') && listing.shape.length > 1)
@@ -48,6 +49,6 @@ export async function interpret(
   return {
     ...listing,
     encoding: listing.encoding.replace('uint8', 'int8 labelled uint8'),
-    layout: { ...layout, storage: asSigned() },
+    ...asSigned(scaling),
   };
 }

@@ -3,7 +3,16 @@ import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
 import { checkLimit, checkShape, mostTensors } from '../../io/limits.js';
 import { type Region, subregion } from '../../io/region.js';
-import { type Contents, denseStorage, type Listing, orRefusal } from '../../tensors/listing.js';
+import {
+  type Contents,
+  denseForm,
+  type Listing,
+  orFault,
+  orRefusal,
+  refused,
+  sparseForm,
+} from '../../tensors/listing.js';
+import type { Scaling } from '../../tensors/scaling.js';
 import { type ElementType, type StoredArray, storedArray, supported, unsupported } from '../../tensors/stored-array.js';
 import { Table, type Tables } from './flatbuffer.js';
 import { dependsOnUse, interpret, type NarrowWeight } from './narrow-weights.js';
@@ -74,19 +83,21 @@ async function list(subgraph: Subgraph, index: number): Promise<NarrowWeight | u
   // The runtime ignores a scale on these, which training may have left behind.
   const isScalable = !/^(b?float(16|32|64)|bool)$/.test(type.name);
   const quantization = isScalable ? await tensor.table(TENSOR.quantization) : undefined;
-  const storageAs = (element: ElementType) =>
-    sparsity ? sparseStorage(sparsity, values, element, shape) : denseStorage(storedArray(values, element, shape));
-  const layout = await orRefusal(async () => {
+  const formAs = (element: ElementType, scaling: Scaling | undefined) =>
+    sparsity
+      ? sparseForm(sparseStorage(sparsity, values, element, shape), scaling)
+      : denseForm(storedArray(values, element, shape), scaling);
+  const form = await orRefusal(async () => {
     if (isExternal) refuseFile('its data is in an external buffer, which is not supported');
     if (subgraph.compressed?.has(index)) refuseFile("it uses TFLite Micro's compression, which is not supported");
-    return {
-      storage: storageAs(type),
-      scaling: quantization && (await readScaling(quantization, shape, (i, what) => findArray(subgraph, i, what))),
-    };
+    return formAs(
+      type,
+      quantization && (await readScaling(quantization, shape, (i, what) => findArray(subgraph, i, what))),
+    );
   });
   const encoding = sparsity ? `${type.name}, ${describeSparsity(sparsity, shape)}` : type.name;
   const indexBytes = sparsity && indexBytesOf(sparsity);
-  const isRowMajor = !(layout instanceof TensorError);
+  const isRowMajor = form.form !== 'refused';
   const listing = {
     name,
     shape,
@@ -95,9 +106,9 @@ async function list(subgraph: Subgraph, index: number): Promise<NarrowWeight | u
     values,
     isRowMajor,
     indexBytes,
-    layout,
+    ...form,
   };
-  return { listing, quantization, asSigned: () => storageAs(supported('int8')) };
+  return { listing, quantization, asSigned: (scaling) => formAs(supported('int8'), scaling) };
 }
 
 /** Appends the constants of a subgraph to `listings`. Its operators are read only if a tensor's meaning depends on them. */
@@ -117,15 +128,13 @@ async function listSubgraph(
     checkLimit(listings.push(found.listing), mostTensors(header.file.size), 'the number of tensors');
   }
   if (narrow.size === 0) return;
-  const uses = await orRefusal(async () =>
+  const uses = await orFault(async () =>
     findUses(table, await model.tables(MODEL.operatorCodes, 'the operator codes'), narrow.keys()),
   );
   for (const [index, weight] of narrow) {
     const read =
-      uses instanceof TensorError
-        ? uses
-        : await orRefusal(() => interpret(header, weight, uses.get(index) ?? new Set()));
-    listings[weight.at] = read instanceof TensorError ? { ...weight.listing, decoder: read } : read;
+      uses instanceof TensorError ? uses : await orFault(() => interpret(header, weight, uses.get(index) ?? new Set()));
+    listings[weight.at] = read instanceof TensorError ? refused(weight.listing, read.message) : read;
   }
 }
 

@@ -114,7 +114,6 @@ export function sparseStorage(sparsity: Sparsity, bytes: Region, type: ElementTy
   const height = blockSizeOn(sparsity, shape.length, 0) ?? 0;
   const isByRows = top?.format === 'dense' && sparsity.traversalOrder[0] === 0 && top.size * height === shape[0];
   return {
-    kind: 'sparse',
     async read([begin, end], job) {
       const order = { traversalOrder: [...sparsity.traversalOrder], blockMap: [...sparsity.blockMap] };
       if (!isByRows || end - begin === shape[0]) {

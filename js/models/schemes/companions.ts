@@ -23,19 +23,19 @@ export function viewOf({ values }: Entry, dtype: DType, shape: readonly number[]
   return storedArray(values, supported(dtype), shape);
 }
 
-export function refusePart({ name, type, shape }: Entry, expected: string): never {
+export function refuseEntry({ name, type, shape }: Entry, expected: string): never {
   return refuseFile(`${quote(name)} is ${type.name} [${shape.join(', ')}]; expected ${expected}`);
 }
 
 /** `type` is a part of the element type's name, so that `'float'` takes every float. */
-export function expectPart(entry: Entry, type: string, shape: readonly number[]): StoredArray {
+export function expectEntry(entry: Entry, type: string, shape: readonly number[]): StoredArray {
   if (!entry.type.name.includes(type) || entry.shape.join() !== shape.join())
-    refusePart(entry, `${type} [${shape.join(', ')}]`);
+    refuseEntry(entry, `${type} [${shape.join(', ')}]`);
   return arrayOf(entry);
 }
 
 export function matrixShapeOf(entry: Entry): [number, number] {
-  return entry.shape.length === 2 ? (entry.shape as [number, number]) : refusePart(entry, 'a matrix');
+  return entry.shape.length === 2 ? (entry.shape as [number, number]) : refuseEntry(entry, 'a matrix');
 }
 
 export const isSize = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) > 0;
@@ -43,7 +43,7 @@ export const isSize = (value: unknown): value is number => Number.isSafeInteger(
 /** Reads a tensor whose values are the shape of another. */
 export async function readShape(entry: Entry, job: Job): Promise<number[]> {
   const rank = countOf(entry.shape);
-  if (rank < 2 || rank > MAX_RANK) refusePart(entry, 'the sizes of a weight');
+  if (rank < 2 || rank > MAX_RANK) refuseEntry(entry, 'the sizes of a weight');
   const { data } = await blamingFile(async () => cast(await readRows(arrayOf(entry), undefined, job), 'float64'));
   return data.every(isSize) ? [...data] : refuseFile(`${quote(entry.name)} holds [${data.join(', ')}]; expected sizes`);
 }
@@ -61,7 +61,7 @@ export function parseObject(text: unknown, name: string): Record<string, unknown
 /** Reads a tensor whose bytes are JSON. */
 export async function readObject(entry: Entry, job: Job): Promise<Record<string, unknown>> {
   const { name, values } = entry;
-  if (values.size > MAX_JSON_BYTES) refusePart(entry, `at most ${MAX_JSON_BYTES} bytes of JSON`);
+  if (values.size > MAX_JSON_BYTES) refuseEntry(entry, `at most ${MAX_JSON_BYTES} bytes of JSON`);
   return parseObject(new TextDecoder().decode(await values.read(0, values.size, job)), name);
 }
 

@@ -4,7 +4,7 @@ import { isRecord } from '../../core/options.js';
 import { quote, refuseFile } from '../io/errors.js';
 import type { Checkpoint } from './entries.js';
 
-export type Settings = Readonly<Record<string, unknown>>;
+export type Config = Readonly<Record<string, unknown>>;
 
 const KNOWN_METHODS =
   /^(gptq|awq|bitsandbytes(_[48]bit)?|compressed[-_]tensors|sparseml|modelopt\w*|mxfp4|(fbgemm_)?fp8|mlx)$/;
@@ -13,9 +13,9 @@ const TELLING_KEYS = ['group_size', 'load_in_4bit', 'load_in_8bit', 'config_grou
 const COMPRESSED_TENSORS_FORMATS =
   /^(dense|mixed-precision|sparse(-24)?-bitmask|(int|float|naive|mxfp8|((nv|mx)fp4-)?pack)-quantized)$/;
 
-export const fieldsOf = (value: unknown): Settings => (isRecord(value) ? value : {});
+export const fieldsOf = (value: unknown): Config => (isRecord(value) ? value : {});
 
-export const valuesOf = (value: unknown): Settings[] => Object.values(fieldsOf(value)).map(fieldsOf);
+export const valuesOf = (value: unknown): Config[] => Object.values(fieldsOf(value)).map(fieldsOf);
 
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value.toLowerCase() : '');
 
@@ -25,9 +25,9 @@ export function refuseWithoutConfig(missing: string): never {
   );
 }
 
-export async function readSettings(checkpoint: Checkpoint): Promise<Settings | undefined> {
-  const config = fieldsOf(await checkpoint.config());
-  return [config, fieldsOf(config.text_config), fieldsOf(config.llm_config), fieldsOf(config.language_config)]
+export async function readConfig(checkpoint: Checkpoint): Promise<Config | undefined> {
+  const root = fieldsOf(await checkpoint.json('config.json'));
+  return [root, fieldsOf(root.text_config), fieldsOf(root.llm_config), fieldsOf(root.language_config)]
     .flatMap(({ quantization, quantization_config, compression_config }) => [
       // MLX has a key of its own, which other models use for other things.
       fieldsOf(quantization).group_size && quantization,
@@ -35,20 +35,20 @@ export async function readSettings(checkpoint: Checkpoint): Promise<Settings | u
       compression_config,
     ])
     .map(fieldsOf)
-    .find((settings) => Object.keys(settings).length > 0);
+    .find((config) => Object.keys(config).length > 0);
 }
 
-export function expectMethod(settings: Settings | undefined, method: string): void {
-  const stated = textOf(settings?.quant_method);
+export function expectMethod(config: Config | undefined, method: string): void {
+  const stated = textOf(config?.quant_method);
   if (stated && stated !== method) refuseFile(`the config's quant_method is ${quote(stated)}; expected "${method}"`);
 }
 
 /** How each group of layers has its weights quantized, in compressed-tensors and ModelOpt. */
-export const weightGroupsOf = (settings: Settings | undefined): Settings[] =>
-  valuesOf(settings?.config_groups).map(({ weights }) => fieldsOf(weights));
+export const weightGroupsOf = (config: Config | undefined): Config[] =>
+  valuesOf(config?.config_groups).map(({ weights }) => fieldsOf(weights));
 
-/** A weight reads without these parts, so only its groups' settings can show that one is missing. */
-export function expectStatedParts(groups: Settings[], zeroPoint: unknown, index?: unknown): void {
+/** A weight reads without these, so only its groups' config can show that one is missing. */
+export function expectStatedCompanions(groups: Config[], zeroPoint: unknown, index?: unknown): void {
   const allHave = (key: string, values: unknown[]): boolean =>
     groups.length > 0 && groups.every((group) => values.includes(group[key]));
   if (!zeroPoint && allHave('symmetric', [false]))
@@ -57,18 +57,18 @@ export function expectStatedParts(groups: Settings[], zeroPoint: unknown, index?
     refuseFile('the config states actorder, but it has no weight_g_idx');
 }
 
-/** What shows that the settings are those of a scheme that is not decoded. */
-export function foreignSettingOf(settings: Settings): string | undefined {
-  const method = textOf(settings.quant_method);
-  if (method ? !KNOWN_METHODS.test(method) : !TELLING_KEYS.some((key) => key in settings))
+/** What shows that the config is that of a scheme that is not decoded. */
+export function foreignSignOf(config: Config): string | undefined {
+  const method = textOf(config.quant_method);
+  if (method ? !KNOWN_METHODS.test(method) : !TELLING_KEYS.some((key) => key in config))
     return `the quantization_config is of an unknown kind${method && `, ${quote(method)}`}`;
-  if (!settings.config_groups) return undefined;
-  const format = [settings, ...valuesOf(settings.config_groups)]
+  if (!config.config_groups) return undefined;
+  const format = [config, ...valuesOf(config.config_groups)]
     .map((group) => textOf(group.format))
     .find((name) => name && !COMPRESSED_TENSORS_FORMATS.test(name));
   if (format) return `the quantization_config has the format ${quote(format)}`;
   // A rotation of weights alone cancels among them. One of activations leaves the stored weights rotated.
-  const rotatesActivations = valuesOf(fieldsOf(settings.transform_config).config_groups)
+  const rotatesActivations = valuesOf(fieldsOf(config.transform_config).config_groups)
     .flatMap(({ apply }) => apply)
     .some((step) => /^(in|out)put$/.test(textOf(fieldsOf(step).location)));
   return rotatesActivations ? 'the quantization_config has a transform_config that rotates weights' : undefined;
