@@ -38,7 +38,8 @@ type Bits33To64 =
   | 64;
 
 /** The dtypes that can be stored as a bit stream. */
-export type PackedDType = `${'int' | 'uint'}${Bits1To8 | Bits9To16 | Bits17To32 | Bits33To64}` | PackedFloatDType;
+export type PackedDType =
+  `${'int' | 'uint'}${Bits1To8 | Bits9To16 | Bits17To32 | Bits33To64}` | 'uint0' | PackedFloatDType;
 export type FloatDType = 'float16' | 'bfloat16' | 'float32' | 'float64';
 export type DType = keyof PlainData | PackedDType;
 export type TypedArray = PlainData[keyof PlainData];
@@ -46,7 +47,10 @@ export type TypedArray = PlainData[keyof PlainData];
 /** A `Float16Array`, which older compilers do not know. */
 type HalfArray = ArrayBufferView & { readonly [Symbol.toStringTag]: 'Float16Array' };
 
-/** `lsb` puts the first value in the low bits, `msb` in the high bits; `mindspore` is `msb` with each byte mirrored. */
+/**
+ * `lsb` puts the first value in the low bits, `msb` in the high bits; `mindspore` is `msb` with each byte mirrored.
+ * `mipi` and `gige` are the packed raw frames of cameras.
+ */
 export type BitOrder = (typeof BIT_ORDERS)[number];
 
 export type ByteOrder = (typeof BYTE_ORDERS)[number];
@@ -81,7 +85,7 @@ export type UnpackedDType<D extends DType> = D extends `int${infer Bits extends 
   : D extends `uint${infer Bits extends number}`
     ? `uint${WidthFor<Bits>}`
     : 'uint8';
-type WidthFor<Bits> = Bits extends Bits1To8 ? 8 : Bits extends Bits9To16 ? 16 : Bits extends Bits17To32 ? 32 : 64;
+type WidthFor<Bits> = Bits extends 0 | Bits1To8 ? 8 : Bits extends Bits9To16 ? 16 : Bits extends Bits17To32 ? 32 : 64;
 
 /** Compilers relate conditional types both ways, so a variable that began with a result can be given any `Tensor`. */
 type ShapeOf<Shape> = Shape extends number[] ? number[] : readonly number[];

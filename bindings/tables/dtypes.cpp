@@ -4,6 +4,7 @@
 
 #include "../host.h"
 #include "core/dtype_table.h"
+#include "elements/pixel_groups.h"
 
 namespace tensorbits::bindings {
 
@@ -19,6 +20,14 @@ void printDTypes() {
   std::puts("/** An integer's code is its width added to one of these. */");
   std::printf("export const INTEGER_CODES = { uint: %d, int: %d } as const;\n", codeOf(uintType(0)),
               codeOf(intType(0)));
+
+  std::puts(
+      "/** The groups of the cameras' orders: an index into `BIT_ORDERS`, a width, and the pixels and bytes of one. "
+      "*/");
+  std::puts("export const PIXEL_GROUPS = [");
+  for (const PixelGroup& group : kPixelGroups)
+    std::printf("  [%d, %d, %d, %d],\n", static_cast<int>(group.order), group.bits, group.length, group.size);
+  std::puts("] as const;");
 
   std::puts("export interface PlainData {");
   for (const auto& [dtype, name, array] : kNamedDTypes) {

@@ -17,6 +17,10 @@ const char* nameOf(BitOrder value) {
       return "msb";
     case BitOrder::kMindSpore:
       return "mindspore";
+    case BitOrder::kMipi:
+      return "mipi";
+    case BitOrder::kGigE:
+      return "gige";
   }
   return nullptr;
 }

@@ -26,10 +26,13 @@ function define(name: DType, code: number, array?: ArrayType): void {
 
 for (const [prefix, code] of Object.entries(INTEGER_CODES))
   for (let bits = 1; bits <= WIDEST_PACKED_INTEGER; bits++) define(`${prefix}${bits}` as DType, code + bits);
+define('uint0', INTEGER_CODES.uint);
 for (const [name, code, array] of NAMED_DTYPES) define(name, code, array);
 
 const ALL_NAMES = [
-  ...Object.keys(INTEGER_CODES).map((prefix) => `${prefix}1 to ${prefix}${WIDEST_PACKED_INTEGER}`),
+  ...Object.keys(INTEGER_CODES).map(
+    (prefix) => `${prefix}${prefix === 'uint' ? 0 : 1} to ${prefix}${WIDEST_PACKED_INTEGER}`,
+  ),
   ...NAMED_DTYPES.map(([name]) => name).filter((name) => !/int/.test(name)),
 ].join(', ');
 

@@ -1,5 +1,5 @@
 // Generated from the C++ tables by `npm run build:wasm`.
-export const BIT_ORDERS = ['lsb', 'msb', 'mindspore'] as const;
+export const BIT_ORDERS = ['lsb', 'msb', 'mindspore', 'mipi', 'gige'] as const;
 export const BYTE_ORDERS = ['little', 'big'] as const;
 export const OVERFLOWS = ['throw', 'clamp', 'wrap'] as const;
 export const ZERO_SIZES = ['reject', 'copy', 'literal'] as const;
@@ -33,6 +33,14 @@ export const NAMED_DTYPES = [
 export const WIDEST_PACKED_INTEGER = 64;
 /** An integer's code is its width added to one of these. */
 export const INTEGER_CODES = { uint: 0, int: 256 } as const;
+/** The groups of the cameras' orders: an index into `BIT_ORDERS`, a width, and the pixels and bytes of one. */
+export const PIXEL_GROUPS = [
+  [3, 10, 4, 5],
+  [3, 12, 2, 3],
+  [3, 14, 4, 7],
+  [4, 10, 2, 3],
+  [4, 12, 2, 3],
+] as const;
 export interface PlainData {
   uint8: Uint8Array;
   uint16: Uint16Array;

@@ -5,7 +5,7 @@ import { bitsOf, type DTypeInfo, readDType, UINT8 } from '../core/dtypes.js';
 import { readChoice, readInteger, readOptions } from '../core/options.js';
 import { publicCall, refuse, refuseValue } from '../core/refuse.js';
 import { readTensor } from '../core/tensors.js';
-import { BIT_ORDERS, OVERFLOWS } from '../generated/tables.js';
+import { BIT_ORDERS, OVERFLOWS, PIXEL_GROUPS } from '../generated/tables.js';
 import type { BitOrder, DataOf, PackedDType, RawBytes, TensorLike, TypedArray, UnpackedDType } from '../types.js';
 
 // These merge with the DOM's or Node's, and let the declarations compile without either.
@@ -41,6 +41,12 @@ export interface PackStreamOptions {
 interface Coder {
   take(chunk: unknown): TypedArray | undefined;
   end(): TypedArray | undefined;
+}
+
+interface Packed {
+  bytes: Uint8Array;
+  /** The count of values. */
+  length: number;
 }
 
 /** Unpacks bytes that arrive in chunks cut anywhere, into TypedArrays. It fits `pipeThrough`. */
@@ -79,25 +85,32 @@ function streamOf(name: string, makeCoder: () => Coder): TransformStream {
   });
 }
 
+/** How many values are stored only together, and the bits that they take. */
+function unitOf(dtype: DTypeInfo, bitOrder: number): { values: number; bits: number } {
+  const group = PIXEL_GROUPS.find(([order, bits]) => order === bitOrder && bits === bitsOf(dtype));
+  return group ? { values: group[2], bits: 8 * group[3] } : { values: 1, bits: bitsOf(dtype) };
+}
+
 function unpacker(dtype: DTypeInfo, options: unknown): Coder {
   const given = readOptions(options, UNPACK_KEYS);
   const bitOrder = readChoice(given.bitOrder, 'bitOrder', BIT_ORDERS) ?? LSB;
   const count = readAmount(given.count, 'count');
-  const bits = bitsOf(dtype);
+  const unit = unitOf(dtype, bitOrder);
+  if (unit.bits === 0) refuse('DTYPE', 'dtype is uint0, which has no bytes to stream; expected unpack() with a shape');
   /** The bytes that the next value starts in. `offset` counts from them, and may lie in a chunk yet to come. */
   let rest: Uint8Array = new Uint8Array(0);
   let offset = readAmount(given.bitOffset, 'bitOffset') ?? 0;
   let done = 0;
-  // The module refuses a dtype that cannot be packed.
-  unpackAt(rest, dtype, bitOrder, 0, 0);
+  // The module refuses a dtype that cannot be packed, and groups that start inside a byte.
+  unpackAt(new Uint8Array(1), dtype, bitOrder, offset % 8, 0);
   return {
     take(chunk) {
       const bytes = joined(rest, readChunk(chunk));
-      const whole = Math.floor((8 * bytes.length - offset) / bits);
+      const whole = Math.floor((8 * bytes.length - offset) / unit.bits) * unit.values;
       const length = Math.max(0, Math.min(whole, (count ?? Number.POSITIVE_INFINITY) - done));
       const values = length > 0 ? unpackAt(bytes, dtype, bitOrder, offset, length) : undefined;
       done += length;
-      offset += length * bits;
+      offset += Math.ceil(length / unit.values) * unit.bits;
       const used = done === count ? bytes.length : Math.min(bytes.length, Math.floor(offset / 8));
       offset -= 8 * used;
       rest = bytes.slice(used);
@@ -122,39 +135,51 @@ function packer(dtype: DTypeInfo, options: unknown): Coder {
   const given = readOptions(options, PACK_KEYS);
   const bitOrder = readChoice(given.bitOrder, 'bitOrder', BIT_ORDERS) ?? LSB;
   const overflow = readChoice(given.overflow, 'overflow', OVERFLOWS) ?? 0;
-  const packChunk = (chunk: unknown): Call => {
-    const values = readTensor(chunk, 'the chunk', 'exact');
-    return new Call().tensor(values).run((wasm) => wasm.pack(dtype.code, bitOrder, overflow, Number.NaN, Number.NaN));
+  const packChunk = (chunk: unknown): Packed => {
+    const { data, shape } = new Call()
+      .tensor(readTensor(chunk, 'the chunk', 'exact'))
+      .run((wasm) => wasm.pack(dtype.code, bitOrder, overflow, Number.NaN, Number.NaN)).result;
+    return { bytes: data as Uint8Array, length: shape.reduce((product, size) => product * size, 1) };
   };
-  /** The byte that the values so far end in, and how many of its bits they fill. */
-  let partial = 0;
+  const unit = unitOf(dtype, bitOrder);
+  /** The byte or the group that the values so far end in, and how many of its bits they fill. */
+  let partial: Uint8Array = new Uint8Array(0);
   let filled = 0;
   let done = 0;
+  const bitsPerValue = unit.bits / unit.values;
+  const partialBits = unit.values === 1 ? 8 : unit.bits;
+  const behindPartial = ({ bytes, length }: Packed): Uint8Array => {
+    if (unit.values === 1) return behind(partial[0] as number, filled, bytes, length * unit.bits, bitOrder === MSB);
+    const held = filled / bitsPerValue;
+    const pixels = new Uint16Array(held + length);
+    pixels.set(unpackAt(partial, dtype, bitOrder, 0, held) as Uint16Array);
+    pixels.set(unpackAt(bytes, dtype, bitOrder, 0, length) as Uint16Array, held);
+    return packChunk(pixels).bytes;
+  };
   // The module refuses a dtype that cannot be packed.
   packChunk([]);
   return {
     take(chunk) {
-      const { data, shape } = explaining(`the chunk starts at value ${done}`, () => packChunk(chunk)).result;
-      const length = shape.reduce((product, size) => product * size, 1);
-      const total = filled + length * bitsOf(dtype);
-      const bytes = filled === 0 ? data : behind(partial, filled, data as Uint8Array, total, bitOrder === MSB);
-      const whole = Math.floor(total / 8);
-      partial = Number(bytes[whole] ?? 0);
-      filled = total % 8;
-      done += length;
+      const packed = explaining(`the chunk starts at value ${done}`, () => packChunk(chunk));
+      const bytes = filled === 0 ? packed.bytes : behindPartial(packed);
+      const total = filled + packed.length * bitsPerValue;
+      filled = total % partialBits;
+      const whole = (total - filled) / 8;
+      partial = bytes.slice(whole);
+      done += packed.length;
       return bytes.subarray(0, whole);
     },
-    end: () => (filled > 0 ? Uint8Array.of(partial) : undefined),
+    end: () => partial,
   };
 }
 
-/** The first `total` bits of: `filled` bits of `partial`, then `stream`. They are read as bytes at a bit offset. */
-function behind(partial: number, filled: number, stream: Uint8Array, total: number, isMsb: boolean): TypedArray {
+/** `filled` bits of `partial`, then `bits` of `stream`. They are read as bytes at a bit offset. */
+function behind(partial: number, filled: number, stream: Uint8Array, bits: number, isMsb: boolean): Uint8Array {
   const gap = 8 - filled;
   const bytes = new Uint8Array(stream.length + 2);
   bytes[0] = isMsb ? partial >> gap : partial << gap;
   bytes.set(stream, 1);
-  return unpackAt(bytes, UINT8, isMsb ? MSB : LSB, gap, Math.ceil(total / 8));
+  return unpackAt(bytes, UINT8, isMsb ? MSB : LSB, gap, Math.ceil((filled + bits) / 8)) as Uint8Array;
 }
 
 function unpackAt(data: Uint8Array, dtype: DTypeInfo, bitOrder: number, bitOffset: number, length: number): TypedArray {

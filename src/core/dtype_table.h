@@ -47,7 +47,7 @@ constexpr const NamedDType* findNamedDType(DType dtype) {
 }
 
 constexpr bool exists(DType dtype) {
-  return (dtype.isInteger() && dtype.bits > 0 && dtype.isPackable()) || findNamedDType(dtype) != nullptr;
+  return (dtype.isInteger() && dtype.isPackable() && dtype != intType(0)) || findNamedDType(dtype) != nullptr;
 }
 
 }  // namespace tensorbits

@@ -11,7 +11,7 @@ const uint8_t* ElementReader::read(int64_t first, size_t count, uint8_t* scratch
   if (count == 0) return scratch;
   const uint8_t* elements = scratch;
   if (tensor_.rowBytes == 0) {
-    elements = readRun(positionOf(first), count, scratch);
+    elements = readRun(first, count, scratch);
   } else {
     copyPaddedRows(first, count, scratch);
   }
@@ -56,15 +56,26 @@ const uint8_t* ElementReader::fetchBytes(int64_t offset, size_t length, uint8_t*
   return isHeld ? held_ + (offset - heldBegin_) : tensor_.bytes->read(offset, length, scratch);
 }
 
-const uint8_t* ElementReader::readRun(int64_t position, size_t count, uint8_t* scratch) {
+const uint8_t* ElementReader::readRun(int64_t first, size_t count, uint8_t* scratch) {
   const size_t size = tensor_.elementSize();
-  if (!tensor_.isBitStream) return fetchBytes(position >> 3, count * size, scratch);
-  const DType dtype = tensor_.dtype;
-  for (const auto [done, piece] : Pieces(0, static_cast<int64_t>(count), tensor_.window(size))) {
-    const StoredRun run = fetch(position + done * dtype.bits, piece * dtype.bits);
-    kernels::unpackBits(run.bytes, run.firstBit, scratch + static_cast<size_t>(done) * size, piece, dtype, order());
+  if (!tensor_.isBitStream) return fetchBytes(positionOf(first) >> 3, count * size, scratch);
+  const size_t together = tensor_.footprint.together;
+  const int64_t column = together == 1 || tensor_.rowBytes == 0 ? first : first % tensor_.rowLength;
+  size_t head = 0;
+  if (const size_t before = static_cast<size_t>(column) & (together - 1); before > 0) {
+    std::array<uint16_t, kLongestPixelGroup> group;
+    head = std::min(count, together - before);
+    unpackRun(first - static_cast<int64_t>(before), together, kernels::bytesOf(group.data()));
+    kernels::copyBytes(scratch, kernels::bytesOf(&group[before]), head * size);
   }
+  for (const auto [done, piece] : Pieces(static_cast<int64_t>(head), static_cast<int64_t>(count), tensor_.window(size)))
+    unpackRun(first + done, piece, scratch + static_cast<size_t>(done) * size);
   return scratch;
+}
+
+void ElementReader::unpackRun(int64_t first, size_t count, uint8_t* destination) {
+  const StoredRun run = fetch(positionOf(first), tensor_.footprint.bitsOf(count));
+  kernels::unpackBits(run.bytes, run.firstBit, destination, count, tensor_.dtype, order());
 }
 
 void ElementReader::copyPaddedRows(int64_t first, size_t count, uint8_t* destination) {
@@ -78,7 +89,7 @@ void ElementReader::copyPaddedRows(int64_t first, size_t count, uint8_t* destina
     if (rows > 1) {
       copyWholeRows(positionOf(first), static_cast<size_t>(rows), destination);
     } else {
-      kernels::copyBytes(destination, readRun(positionOf(first), piece, destination), piece * size);
+      kernels::copyBytes(destination, readRun(first, piece, destination), piece * size);
     }
     first += static_cast<int64_t>(piece);
     destination += piece * size;
@@ -89,7 +100,7 @@ void ElementReader::copyPaddedRows(int64_t first, size_t count, uint8_t* destina
 void ElementReader::copyWholeRows(int64_t position, size_t rows, uint8_t* destination) {
   const auto stride = static_cast<size_t>(tensor_.rowBytes);
   const auto length = static_cast<size_t>(tensor_.rowLength);
-  const StoredRun run = fetch(position, 8 * (rows - 1) * stride + length * tensor_.storedBits());
+  const StoredRun run = fetch(position, 8 * (rows - 1) * stride + tensor_.footprint.bitsOf(length));
   if (tensor_.isBitStream) {
     kernels::unpackRows(run.bytes, run.firstBit, destination, {tensor_.dtype, order(), rows, length, stride});
   } else {

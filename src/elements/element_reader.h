@@ -31,8 +31,8 @@ class ElementReader {
   /// padding makes them far longer than that. What such reads return lasts until the next `hold` at most.
   void hold(int64_t first, int64_t count);
 
-  /// About a window of elements with no padding among them. A run that starts on a byte may be put in `scratch`, if
-  /// that is given. Any other lasts until the next read.
+  /// About a window of elements with no padding among them, and not in a camera's order. A run that starts on a byte
+  /// may be put in `scratch`, if that is given. Any other lasts until the next read.
   StoredRun readStored(int64_t first, size_t count, uint8_t* scratch);
 
  private:
@@ -42,8 +42,9 @@ class ElementReader {
   /// The bytes with `bits` bits from `position`: where they are, in `scratch`, or without that in `stored_`.
   StoredRun fetch(int64_t position, size_t bits, uint8_t* scratch = nullptr);
   const uint8_t* fetchBytes(int64_t offset, size_t length, uint8_t* scratch);
+  void unpackRun(int64_t first, size_t count, uint8_t* destination);
   /// These three leave the bytes of a plain element in their stored order.
-  const uint8_t* readRun(int64_t position, size_t count, uint8_t* scratch);
+  const uint8_t* readRun(int64_t first, size_t count, uint8_t* scratch);
   void copyPaddedRows(int64_t first, size_t count, uint8_t* destination);
   void copyWholeRows(int64_t position, size_t rows, uint8_t* destination);
 

@@ -27,16 +27,17 @@ Status ElementWriter::open(Output& output, const Layout& layout) {
   output_ = &output;
   dtype_ = layout.dtype;
   rowLength_ = productOf(layout.shape);
-  size_ = streamBytes(rowLength_, dtype_.bits);
+  order_ = layout.bitOrder.value_or(BitOrder::kLsb);
+  footprint_ = {dtype_, order_};
+  size_ = footprint_.bytesOf(rowLength_);
   if (layout.rowBytes && rowLength_ > 0) {
     const int64_t rows = layout.shape.empty() ? 1 : rowLength_ / layout.shape.back();
-    if (8 * rows * *layout.rowBytes != rowLength_ * dtype_.bits) {
+    if (8 * rows * *layout.rowBytes != rowLength_ * footprint_.bits) {
       rowLength_ /= rows;
       rowBytes_ = *layout.rowBytes;
       size_ = rows * rowBytes_;
     }
   }
-  order_ = layout.bitOrder.value_or(BitOrder::kLsb);
   isPlain_ = order_ == BitOrder::kLsb && !dtype_.isAlwaysPacked() && rowBytes_ == 0;
   // A piece that starts inside a byte takes one more.
   stagingCapacity_ = pieceOf(size_, kPieceBytes + 1);
@@ -60,7 +61,7 @@ void ElementWriter::write(const uint8_t* elements, size_t count) {
   }
   while (count > 0) {
     size_t done = rowBytes_ > 0 && column_ == 0 ? packWholeRows(elements, count) : 0;
-    if (done == 0) done = packWithinRow(elements, count);
+    if (done == 0) done = isCameraOrder(order_) ? packPixels(elements, count) : packWithinRow(elements, count);
     elements += done * size;
     count -= done;
   }
@@ -70,7 +71,7 @@ void ElementWriter::write(const uint8_t* elements, size_t count) {
 void ElementWriter::copy(ElementReader& source, int64_t first, int64_t count) {
   const Operand& tensor = source.tensor();
   const bool hasThinRows = tensor.rowBytes > 0 && tensor.rowLength * dtype_.bits < 8 * kLeastCopiedRowBytes;
-  if (!isPlain_ && tensor.isBitStream && tensor.bitOrder == order_ && !hasThinRows) {
+  if (takesStreams() && tensor.isBitStream && tensor.bitOrder == order_ && !hasThinRows) {
     copyStream(source, first, count);
   } else {
     const size_t size = elementSize();
@@ -91,15 +92,18 @@ void ElementWriter::fill(uint64_t pattern, int64_t count) {
   for (const auto [done, piece] : Pieces(0, count, isPlain_ ? kPieceBytes / size : kFillLength)) {
     if (isPlain_) {
       kernels::fillElements(stage(piece * size), piece, size, pattern);
-    } else {
+    } else if (takesStreams()) {
       appendStream({streamOfCopies(pattern), 0}, piece);
+    } else {
+      kernels::fillElements(buffer(piece), piece, size, pattern);
+      write(elements_.as(), piece);
     }
   }
   flushIfComplete();
 }
 
 bool ElementWriter::skipZeros(int64_t count) {
-  if (rowBytes_ > 0 || !output_->startsZeroed()) return false;
+  if (rowBytes_ > 0 || isCameraOrder(order_) || !output_->startsZeroed()) return false;
   const int64_t bits = partialBits() + count * dtype_.bits;
   int64_t skipped = bits / 8;
   if (skipped > 0 && partialBits() > 0) {
@@ -136,6 +140,25 @@ size_t ElementWriter::packWithinRow(const uint8_t* elements, size_t count) {
   piece = pieceOf(8 - column_ % 8, piece);
   allFitted_ &= kernels::packBits(elements, head.data(), piece, dtype_, order_);
   appendStream({head.data(), 0}, piece);
+  return piece;
+}
+
+size_t ElementWriter::packPixels(const uint8_t* pixels, size_t count) {
+  const size_t together = footprint_.together;
+  const size_t held = static_cast<size_t>(column_) % together;
+  size_t piece = pieceOf(rowLength_ - column_, std::min(count, kPieceBytes / sizeof(uint16_t)));
+  if (held == 0 && piece >= together) {
+    piece -= piece % together;
+    allFitted_ &= kernels::packBits(pixels, stage(footprint_.bytesOf(piece)), piece, dtype_, order_);
+  } else {
+    piece = std::min(piece, together - held);
+    kernels::copyBytes(kernels::bytesOf(&group_[held]), pixels, piece * sizeof(uint16_t));
+    // A group that is not complete is packed too, for the check, and again when more of it comes.
+    const size_t size = footprint_.bytesOf(together);
+    allFitted_ &= kernels::packBits(kernels::bytesOf(group_.data()), room(size), held + piece, dtype_, order_);
+    if (held + piece == together || column_ + static_cast<int64_t>(piece) == rowLength_) stage(size);
+  }
+  advance(static_cast<int64_t>(piece));
   return piece;
 }
 
@@ -184,7 +207,7 @@ void ElementWriter::advance(int64_t count) {
   if (column_ < rowLength_) return;
   if (partialBits() > 0) *stage(1) = std::exchange(partial_, 0);
   column_ = 0;
-  for (const auto [done, length] : Pieces(streamBytes(rowLength_, dtype_.bits), rowBytes_, stagingCapacity_))
+  for (const auto [done, length] : Pieces(footprint_.bytesOf(rowLength_), rowBytes_, stagingCapacity_))
     std::memset(stage(length), 0, length);
 }
 

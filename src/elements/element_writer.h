@@ -28,9 +28,12 @@ class ElementWriter {
   bool allFitted() const { return allFitted_; }
 
  private:
-  /// These two return how many of the elements they took.
+  /// These three return how many of the elements they took.
   size_t packWholeRows(const uint8_t* elements, size_t count);
   size_t packWithinRow(const uint8_t* elements, size_t count);
+  size_t packPixels(const uint8_t* pixels, size_t count);
+  /// Whether packed values can be appended bit by bit, without unpacking them.
+  bool takesStreams() const { return !isPlain_ && dtype_.bits > 0 && !isCameraOrder(order_); }
   void copyStream(ElementReader& source, int64_t first, int64_t count);
   const uint8_t* streamOfCopies(uint64_t pattern);
   void appendStream(ElementReader::StoredRun run, size_t count);
@@ -38,7 +41,7 @@ class ElementWriter {
   void commit(const uint8_t* out, size_t count);
   /// Moves along the row, and pads it at its end.
   void advance(int64_t count);
-  unsigned partialBits() const { return static_cast<unsigned>(column_ * dtype_.bits & 7); }
+  unsigned partialBits() const { return static_cast<unsigned>(footprint_.bitsOf(column_) & 7); }
 
   /// Where the next bytes go. `stage` counts them as written too.
   uint8_t* room(size_t length);
@@ -49,6 +52,7 @@ class ElementWriter {
   Output* output_ = nullptr;
   DType dtype_;
   BitOrder order_ = BitOrder::kLsb;
+  kernels::Footprint footprint_;
   bool isPlain_ = true;
   bool allFitted_ = true;
   int64_t size_ = 0;
@@ -61,6 +65,8 @@ class ElementWriter {
   int64_t column_ = 0;
   /// The byte that the values so far end in. It is staged once it is full.
   uint8_t partial_ = 0;
+  /// The same for the group of pixels that they end in.
+  std::array<uint16_t, kLongestPixelGroup> group_;
   Buffer staging_;
   size_t stagingCapacity_ = 0;
   uint8_t* staged_ = nullptr;

@@ -11,7 +11,7 @@ constexpr int64_t lowestOf(DType dtype) {
   return dtype.isSigned() ? static_cast<int64_t>(~uint64_t{0} << (dtype.bits - 1)) : 0;
 }
 constexpr uint64_t highestOf(DType dtype) {
-  const uint64_t all = ~uint64_t{0} >> (64 - dtype.bits);
+  const uint64_t all = dtype.bits == 64 ? ~uint64_t{0} : (uint64_t{1} << dtype.bits) - 1;
   return dtype.isSigned() ? all >> 1 : all;
 }
 

@@ -4,22 +4,21 @@
 #include "core/dtype_table.h"
 #include "core/integer_kernels.h"
 #include "core/read_status.h"
-#include "elements/bit_stream.h"
 #include "elements/decode_kernels.h"
 #include "elements/element_reader.h"
 
 namespace tensorbits {
-namespace {
-
-using kernels::streamBytes;
-
-}  // namespace
 
 Status resolveBitOrder(DType dtype, const char* name, std::optional<BitOrder>& order) {
   if (!exists(dtype)) return fail(ErrorCode::kDType, "{} has an unknown dtype of {} bits", name, dtype.bits);
   if (order && !dtype.isPackable()) {
     return fail(ErrorCode::kDType, "{} is {}, which cannot be packed; expected an integer, nf4 or float4e2m1", name,
                 dtype);
+  }
+  if (order && isCameraOrder(*order) && findPixelGroup(dtype, *order) == nullptr) {
+    return fail(ErrorCode::kDType, "{} is {}; expected {}", name, dtype,
+                *order == BitOrder::kMipi ? "uint10, uint12 or uint14 in the order 'mipi'"
+                                          : "uint10 or uint12 in the order 'gige'");
   }
   if (!order && dtype.isAlwaysPacked()) order = BitOrder::kLsb;
   return {};
@@ -33,17 +32,25 @@ Status Operand::open(const TensorView& view, const char* argumentName, Excess ex
   shape_ = view.shape;
   if (bytes == nullptr) return fail(ErrorCode::kArgument, "{} is missing", name);
   TB_TRY(resolveBitOrder(dtype, name, bitOrder));
+  footprint = {dtype, bitOrder.value_or(BitOrder::kLsb)};
   bitOffset = 0;
   isBigEndian = false;
   rowBytes = 0;
   if (view.bitOffset) TB_TRY(openBitOffset(*view.bitOffset));
   if (view.byteOrder) TB_TRY(openByteOrder(*view.byteOrder));
   isBitStream = bitOrder && (*bitOrder != BitOrder::kLsb || dtype.isAlwaysPacked() || bitOffset % 8 != 0);
-  if (!shape_) count = (bytes->size() * 8 - bitOffset) / dtype.bits;
+  if (!shape_) TB_TRY(countWholeValues());
   TB_TRY(countElements(shape(), name, count));
   rowLength = rank() == 0 ? 1 : shape().back();
   const bool isWindow = view.bitOffset && shape_;
   return view.rowBytes ? checkRows(*view.rowBytes, isWindow) : checkLength(excess, isWindow);
+}
+
+Status Operand::countWholeValues() {
+  if (dtype.bits == 0)
+    return fail(ErrorCode::kShape, "{} is uint0, which has no bytes to count; expected a shape", name);
+  count = (bytes->size() * 8 - bitOffset) / footprint.bitsOf(1) * footprint.together;
+  return {};
 }
 
 Status Operand::openBitOffset(int64_t offset) {
@@ -55,6 +62,10 @@ Status Operand::openBitOffset(int64_t offset) {
   if (offset > 8 * bytes->size()) {
     return fail(ErrorCode::kShape, "{} has bitOffset {}; expected at most {} for its {} bytes", name, offset,
                 8 * bytes->size(), bytes->size());
+  }
+  if (isCameraOrder(*bitOrder) && offset % 8 != 0) {
+    return fail(ErrorCode::kShape, "{} has bitOffset {}; expected a multiple of 8, as groups of pixels start on a byte",
+                name, offset);
   }
   bitOffset = offset;
   return {};
@@ -87,7 +98,7 @@ Status Operand::openFloats(const TensorView& view, const char* argumentName) {
 
 Status Operand::checkRows(int64_t stride, bool isWindow) {
   if (!shape_) return fail(ErrorCode::kShape, "{} has rowBytes but no shape", name);
-  const int64_t used = streamBytes(rowLength, dtype.bits);
+  const int64_t used = footprint.bytesOf(rowLength);
   if (stride < used) {
     return fail(ErrorCode::kShape, "{} has rowBytes {}; expected at least {} for rows of {} {} values", name, stride,
                 used, rowLength, dtype);
@@ -104,7 +115,7 @@ Status Operand::checkRows(int64_t stride, bool isWindow) {
     return fail(ErrorCode::kShape, "{} has {} bytes; expected {} to {} for {} of shape {} with rowBytes {}", name,
                 bytes->size(), least, most, dtype, shape(), stride);
   }
-  rowBytes = rows > 1 && stride * 8 != rowLength * dtype.bits ? stride : 0;
+  rowBytes = rows > 1 && dtype.bits > 0 && stride * 8 != rowLength * footprint.bits ? stride : 0;
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/dims.h"
 #include "core/fail.h"
+#include "elements/bit_stream.h"
 #include "tensorbits/tensor.h"
 
 namespace tensorbits {
@@ -34,7 +35,7 @@ class Operand {
   size_t rank() const { return shape().size(); }
   size_t elementSize() const { return dtype.unpackedSize(); }
   /// The bits that an element takes in `bytes`.
-  unsigned storedBits() const { return isBitStream ? dtype.bits : 8 * elementSize(); }
+  unsigned storedBits() const { return isBitStream ? footprint.bits : 8 * elementSize(); }
   size_t windowBytes() const { return bytes->windowBytes(); }
   /// How many elements to work on at once when each takes `size` bytes. It is a multiple of 16.
   size_t window(size_t size) const { return std::max<size_t>(16, windowBytes() / size / 16 * 16); }
@@ -57,6 +58,7 @@ class Operand {
   std::optional<BitOrder> bitOrder;
   /// Whether the bytes must be unpacked. Whole bytes in `kLsb` order are plain elements already.
   bool isBitStream = false;
+  kernels::Footprint footprint;
   bool isBigEndian = false;
   /// The bits before the first value of the tensor, or of each row where there are gaps.
   int64_t bitOffset = 0;
@@ -68,8 +70,9 @@ class Operand {
  private:
   Status openBitOffset(int64_t offset);
   Status openByteOrder(ByteOrder order);
+  Status countWholeValues();
   /// The bytes up to the end of `length` values.
-  int64_t bytesFor(int64_t length) const { return divideRoundingUp(bitOffset + length * dtype.bits, 8); }
+  int64_t bytesFor(int64_t length) const { return divideRoundingUp(bitOffset + footprint.bitsOf(length), 8); }
   /// A window on a longer stream may have further bytes.
   Status checkRows(int64_t stride, bool isWindow);
   Status checkLength(Excess excess, bool isWindow) const;

@@ -1,6 +1,8 @@
 #include "elements/pack_kernels.h"
 
+#include "core/integer_kernels.h"
 #include "elements/bit_places.h"
+#include "elements/pixel_kernels.h"
 #include "elements/stream_kernels.h"
 
 namespace tensorbits::kernels {
@@ -166,7 +168,9 @@ HWY_NOINLINE bool packFrom64(const uint8_t* in, uint8_t* stream, size_t steps, D
   return loader.allFitted();
 }
 
-bool packSteps(const uint8_t* in, uint8_t* stream, size_t steps, DType dtype, bool msb) {
+bool packSteps(const uint8_t* in, uint8_t* stream, size_t steps, DType dtype, BitOrder order) {
+  if (const PixelGroup* group = findPixelGroup(dtype, order)) return packPixelSteps(in, stream, steps, *group);
+  const bool msb = order != BitOrder::kLsb;
   const size_t bits = dtype.bits;
   const auto narrowKernel = bits == 1   ? packWithinBytes<1>
                             : bits == 2 ? packWithinBytes<2>
@@ -176,29 +180,32 @@ bool packSteps(const uint8_t* in, uint8_t* stream, size_t steps, DType dtype, bo
   return (bits < 8 ? narrowKernel : bits < 16 ? packFrom16 : wideKernel)(in, stream, steps, dtype, msb);
 }
 
-bool packInOrder(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, bool msb) {
+/// `kMindSpore` counts as `kMsb`: the caller reverses its bits.
+bool packInOrder(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order) {
   const size_t size = dtype.unpackedSize();
   if (!dtype.isAlwaysPacked()) {
-    msb ? reverseBytes(elements, stream, count, size) : copyBytes(stream, elements, count * size);
+    order != BitOrder::kLsb ? reverseBytes(elements, stream, count, size) : copyBytes(stream, elements, count * size);
     return true;
   }
-  const size_t steps = stepsWithSlack(count, dtype.bits);
-  const bool bodyFits = packSteps(elements, stream, steps, dtype, msb);
+  const Footprint footprint(dtype, order);
+  const size_t steps = stepsWithSlack(count, footprint.bits);
+  const bool bodyFits = packSteps(elements, stream, steps, dtype, order);
 
   const size_t done = steps * kStep;
   const size_t tail = count - done;
   std::array<uint8_t, kTailElementBytes> paddedElements{};
   std::array<uint8_t, kTailStreamBytes> paddedStream;
   copyBytes(paddedElements.data(), elements + done * size, tail * size);
-  const bool tailFits = packSteps(paddedElements.data(), paddedStream.data(), (tail + kStep - 1) / kStep, dtype, msb);
-  copyBytes(stream + done / 8 * dtype.bits, paddedStream.data(), streamBytes(tail, dtype.bits));
+  const bool tailFits = packSteps(paddedElements.data(), paddedStream.data(), (tail + kStep - 1) / kStep, dtype, order);
+  copyBytes(stream + done / 8 * footprint.bits, paddedStream.data(), footprint.bytesOf(tail));
   return bodyFits && tailFits;
 }
 
 }  // namespace
 
 bool packBits(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order) {
-  const bool fits = packInOrder(elements, stream, count, dtype, order != BitOrder::kLsb);
+  if (dtype.bits == 0) return allWithin(elements, count, kUint8, 0, 0);
+  const bool fits = packInOrder(elements, stream, count, dtype, order);
   if (order == BitOrder::kMindSpore) reverseBits(stream, stream, streamBytes(count, dtype.bits));
   return fits;
 }

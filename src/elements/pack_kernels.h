@@ -7,8 +7,8 @@
 
 namespace tensorbits::kernels {
 
-/// Keeps the low bits of each element. Spare bits of the last byte are zero. Returns whether every element, read with
-/// the sign of `dtype`, is a value of it.
+/// Keeps the low bits of each element. Spare bits of the last byte or group are zero. Returns whether every element,
+/// read with the sign of `dtype`, is a value of it.
 bool packBits(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order);
 
 }  // namespace tensorbits::kernels

@@ -24,9 +24,11 @@ constexpr size_t kLongestBatchedRow = 1024;
 using Batch = std::array<uint8_t, kBatchBytes>;
 
 struct LengthenedRow {
-  LengthenedRow(const PackedRows& rows, unsigned firstBit)
-      : usedBytes((firstBit + rows.length * rows.dtype.bits + 7) / 8) {
-    const size_t bits = rows.dtype.bits;
+  LengthenedRow(const PackedRows& rows, unsigned firstBit) {
+    const Footprint footprint(rows.dtype, rows.order);
+    const size_t bits = footprint.bits;
+    usedBytes = (firstBit + footprint.bitsOf(rows.length) + 7) / 8;
+    // In a camera's order, that is a group.
     const size_t fewestInWholeBytes = 8 >> std::min(3, std::countr_zero(bits));
     const size_t unitBytes = fewestInWholeBytes * bits / 8;
     const size_t units = (usedBytes + unitBytes - 1) / unitBytes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "elements/bit_places.h"
+#include "elements/pixel_kernels.h"
 #include "elements/stream_kernels.h"
 
 namespace tensorbits::kernels {
@@ -154,7 +155,9 @@ HWY_NOINLINE void unpackTo64(const uint8_t* stream, uint8_t* out, size_t steps, 
   }
 }
 
-void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
+void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, BitOrder order) {
+  if (const PixelGroup* group = findPixelGroup(dtype, order)) return unpackPixelSteps(stream, out, steps, *group);
+  const bool msb = order != BitOrder::kLsb;
   if (dtype.bits > 32) {
     // The kernel goes over its values four times, so it gets as many as stay in the nearest cache.
     constexpr size_t kRound = 64;
@@ -173,29 +176,31 @@ void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype,
   kernel(stream + done * 2 * dtype.bits, out + done * kStep, steps - done, dtype, msb);
 }
 
-void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, bool msb) {
-  if (!dtype.isAlwaysPacked()) {
-    const size_t size = dtype.unpackedSize();
-    return msb ? reverseBytes(stream, elements, count, size) : copyBytes(elements, stream, count * size);
-  }
-  const size_t steps = stepsWithSlack(count, dtype.bits);
-  unpackSteps(stream, elements, steps, dtype, msb);
+/// `kMindSpore` counts as `kMsb`: the caller has reversed its bits.
+void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, BitOrder order) {
+  const size_t size = dtype.unpackedSize();
+  if (!dtype.isAlwaysPacked())
+    return order == BitOrder::kLsb ? copyBytes(elements, stream, count * size)
+                                   : reverseBytes(stream, elements, count, size);
+  const Footprint footprint(dtype, order);
+  const size_t steps = stepsWithSlack(count, footprint.bits);
+  unpackSteps(stream, elements, steps, dtype, order);
 
   const size_t done = steps * kStep;
   const size_t tail = count - done;
   std::array<uint8_t, kTailStreamBytes> paddedStream{};
   std::array<uint8_t, kTailElementBytes> paddedElements;
-  copyBytes(paddedStream.data(), stream + done / 8 * dtype.bits, streamBytes(tail, dtype.bits));
-  unpackSteps(paddedStream.data(), paddedElements.data(), (tail + kStep - 1) / kStep, dtype, msb);
-  copyBytes(elements + done * dtype.unpackedSize(), paddedElements.data(), tail * dtype.unpackedSize());
+  copyBytes(paddedStream.data(), stream + done / 8 * footprint.bits, footprint.bytesOf(tail));
+  unpackSteps(paddedStream.data(), paddedElements.data(), (tail + kStep - 1) / kStep, dtype, order);
+  copyBytes(elements + done * size, paddedElements.data(), tail * size);
 }
 
 }  // namespace
 
 void unpackBits(const uint8_t* stream, unsigned firstBit, uint8_t* elements, size_t count, DType dtype,
                 BitOrder order) {
-  const bool msb = order != BitOrder::kLsb;
-  if (firstBit == 0 && order != BitOrder::kMindSpore) return unpackInOrder(stream, elements, count, dtype, msb);
+  if (dtype.bits == 0) return static_cast<void>(std::memset(elements, 0, count));
+  if (firstBit == 0 && order != BitOrder::kMindSpore) return unpackInOrder(stream, elements, count, dtype, order);
 
   // Other streams are first made into such a one, a piece at a time.
   constexpr size_t kPieceBytes = 8192;
@@ -212,7 +217,7 @@ void unpackBits(const uint8_t* stream, unsigned firstBit, uint8_t* elements, siz
       from = stage;
     }
     if (order == BitOrder::kMindSpore) reverseBits(from, stage, streamBytes(length, dtype.bits));
-    unpackInOrder(stage, out, length, dtype, msb);
+    unpackInOrder(stage, out, length, dtype, order);
   }
 }
 

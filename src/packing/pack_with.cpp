@@ -20,7 +20,8 @@ Status alignRows(const Operand& values, int64_t alignment, Layout& layout) {
     return fail(ErrorCode::kLimit, "rowAlignment is {} for {} rows; the limit is {} bytes", alignment, rows,
                 kMaxElements);
   }
-  layout.rowBytes = divideRoundingUp(kernels::streamBytes(values.rowLength, layout.dtype.bits), alignment) * alignment;
+  const kernels::Footprint footprint(layout.dtype, layout.bitOrder.value_or(BitOrder::kLsb));
+  layout.rowBytes = divideRoundingUp(footprint.bytesOf(values.rowLength), alignment) * alignment;
   return {};
 }
 

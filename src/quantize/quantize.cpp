@@ -25,6 +25,8 @@ Status checkOptions(DType dtype, const QuantizeOptions& options, bool symmetric)
   if (options.scale) return {};
   if (options.zeroPoint)
     return fail(ErrorCode::kArgument, "zeroPoint was given without scale; expected both or neither");
+  if (dtype.bits == 0)
+    return fail(ErrorCode::kArgument, "uint0 has one code, so no scale can be derived; expected a scale");
   if (symmetric && dtype.bits == 1) {
     return fail(ErrorCode::kArgument, "{} has no code on both sides of zero; expected symmetric: false", dtype);
   }

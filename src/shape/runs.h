@@ -19,7 +19,8 @@ inline bool isLoneRun(const Operand& tensor, int64_t length) { return length * t
 /// How many elements to fetch at once for runs of `length`.
 inline size_t batchFor(const Operand& tensor, int64_t length) {
   const size_t unpacked = tensor.window(tensor.elementSize());
-  return isLongRun(tensor, length) ? unpacked * 8 * tensor.elementSize() / tensor.dtype.bits : unpacked;
+  return isLongRun(tensor, length) ? unpacked * 8 * tensor.elementSize() / std::max<size_t>(1, tensor.dtype.bits)
+                                   : unpacked;
 }
 
 }  // namespace tensorbits

@@ -11,6 +11,8 @@ enum class BitOrder : uint8_t {
   kLsb,        ///< The first value is in the low bits of the first byte.
   kMsb,        ///< The first value is in the high bits, high bit first.
   kMindSpore,  ///< The `kMsb` stream with the bits of each byte reversed.
+  kMipi,       ///< MIPI CSI-2's RAW10, RAW12 and RAW14: whole groups of 4, 2 or 4 pixels, with their low bits last.
+  kGigE,       ///< GigE Vision's Mono10Packed and Mono12Packed: whole pairs, with their low bits in the middle byte.
 };
 
 /// Which end of a plain value of 16 bits or more comes first in its bytes.
@@ -34,6 +36,7 @@ enum class Kind : uint8_t {
 };
 
 /// An element type. Use the constants below, or `intType` and `uintType` for any width from 1 to 64.
+/// `uintType(0)` takes no bytes, and is always 0.
 struct DType {
   Kind kind = Kind::kUnsigned;
   uint8_t bits = 8;

@@ -17,8 +17,9 @@ struct PackOptions {
 };
 
 /// Packs whole numbers into `dtype.bits` bits each. The 4-bit floats are read and written as codes.
-/// The result has the shape of `values`, and `ceil(count * bits / 8)` bytes unless its rows are aligned. Spare bits and
-/// padding are zero. A fraction, NaN or refused overflow is `kValue`, with the first such index in the message.
+/// The result has the shape of `values`, and `ceil(count * bits / 8)` bytes unless its rows are aligned or its order is
+/// a camera's. Spare bits and padding are zero. A fraction, NaN or refused overflow is `kValue`, with the first such
+/// index in the message.
 Status pack(const TensorView& values, DType dtype, const PackOptions& options, Output& result);
 
 /// Widens a packed tensor to the narrowest 8-, 16-, 32- or 64-bit integer that holds its values, in the same shape.

@@ -126,7 +126,7 @@ test('pack reads a packed input as its codes', () => {
 });
 
 test('pack refuses dtypes that have no bit stream', () => {
-  for (const dtype of ['float32', 'float8e5m2', 'bool', 'uint0', 'uint65', 'u4'])
+  for (const dtype of ['float32', 'float8e5m2', 'bool', 'int0', 'uint65', 'u4'])
     refuses('DTYPE', () => pack([1], dtype), new RegExp(dtype));
 });
 

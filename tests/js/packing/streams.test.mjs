@@ -1,35 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { PackStream, TensorError, UnpackStream } from 'tensorbits';
+import { PackStream, UnpackStream } from 'tensorbits';
 import { integerType, seed, size } from '../support/arbitraries.mjs';
 import { refuses, sameList } from '../support/checks.mjs';
 import { laidOut } from '../support/layouts.mjs';
+import { chunksThrough, cut, fails, through } from '../support/streams.mjs';
 import { randomTensor, unpackedOf } from '../support/tensors.mjs';
-
-async function chunksThrough(stream, chunks) {
-  const results = [];
-  for await (const chunk of ReadableStream.from(chunks).pipeThrough(stream)) results.push(chunk);
-  return results;
-}
-
-const through = async (stream, chunks) => (await chunksThrough(stream, chunks)).flatMap((chunk) => [...chunk]);
-
-/** Cuts an array into pieces whose lengths go round `lengths`, which are not all 0. */
-function cut(array, lengths) {
-  const pieces = [];
-  for (let at = 0; at < array.length; at += pieces.at(-1).length)
-    pieces.push(array.slice(at, at + lengths[pieces.length % lengths.length]));
-  return pieces;
-}
-
-const fails = (code, promise, message) =>
-  assert.rejects(promise, (error) => {
-    assert.ok(error instanceof TensorError, error?.stack);
-    assert.equal(error.code, code, error.message);
-    assert.match(error.message, message);
-    return true;
-  });
 
 const lengths = fc.tuple(size(1, 70), size(0, 3), size(0, 20));
 const forAllAsync = (arbitraries, check) =>
