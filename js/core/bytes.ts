@@ -87,6 +87,24 @@ function whileAttached<Value>(name: string, read: () => Value): Value {
   }
 }
 
+/** Whether writing `out` would change `input`. */
+export function overlaps(out: Bytes, input: Bytes): boolean {
+  const start = Math.max(out.byteOffset, input.byteOffset);
+  if (start >= Math.min(out.byteOffset + out.byteLength, input.byteOffset + input.byteLength)) return false;
+  if (out.buffer === input.buffer) return true;
+  if (out.buffer instanceof ArrayBuffer || input.buffer instanceof ArrayBuffer) return false;
+  // One SharedArrayBuffer may have many wrappers, and only a write shows it. The byte is put back.
+  return whileAttached('an array', () => {
+    const written = new Uint8Array(out.buffer, start, 1);
+    const watched = new Uint8Array(input.buffer, start, 1);
+    const before = Atomics.load(watched, 0);
+    Atomics.xor(written, 0, 1);
+    const hasChanged = Atomics.load(watched, 0) !== before;
+    Atomics.xor(written, 0, 1);
+    return hasChanged;
+  });
+}
+
 export function allocateArray(type: ArrayType, length: number): TypedArray {
   try {
     return new type(length);

@@ -3,8 +3,11 @@ import { allocateArray } from './bytes.js';
 import { isList, MAX_LIST_LENGTH } from './options.js';
 import { refuse, refuseValue } from './refuse.js';
 
-/** How a plain number is taken: rounded to float32, or as it is. `logical` takes numbers and booleans mixed. */
-export type Precision = 'float32' | 'exact' | 'logical';
+/**
+ * How a plain number is taken: rounded to float32, or as it is. `moved` is `float32` for a function that computes nothing,
+ * where a whole number must stay itself and a finite one finite. `logical` takes numbers and booleans mixed.
+ */
+export type Precision = 'float32' | 'moved' | 'exact' | 'logical';
 
 export function isNumbers(value: unknown): boolean {
   return typeof value === 'number' || typeof value === 'bigint' || Array.isArray(value);
@@ -63,13 +66,26 @@ function refuseEntry(entry: unknown, index: number, name: string, expected: stri
   return refuseValue(isList(entry) ? 'SHAPE' : 'ARGUMENT', `element ${index} of ${name}`, entry, expected);
 }
 
+function checkRounding(entry: number | bigint, index: number, name: string): void {
+  const rounded = Math.fround(Number(entry));
+  const isLost =
+    typeof entry === 'bigint'
+      ? !Number.isFinite(rounded) || BigInt(rounded) !== entry
+      : Number.isSafeInteger(entry) || (Number.isFinite(entry) && !Number.isFinite(rounded));
+  if (isLost) {
+    const expected = `a dtype, as in { data, dtype: 'float64' }: a plain array is float32, which makes it ${rounded}`;
+    refuseValue('VALUE', `element ${index} of ${name}`, entry, expected);
+  }
+}
+
 /** Reads a number, or a flat or nested array of numbers or of booleans. Only booleans give a `Uint8Array`. */
 export function readNumbers(value: unknown, name: string, precision: Precision): { data: TypedArray; shape: number[] } {
   const { shape, entry: firstEntry } = firstPath(value, name);
   const count = shape.reduce((product, size) => product * size, 1);
   if (typeof firstEntry === 'boolean' && precision !== 'logical')
     return { data: readBooleans(value, name, shape, count), shape };
-  const data = allocateArray(precision === 'float32' ? Float32Array : Float64Array, count) as Float64Array;
+  const isMoved = precision === 'moved';
+  const data = allocateArray(isMoved || precision === 'float32' ? Float32Array : Float64Array, count) as Float64Array;
   let needs64Bits = false;
   forEachRow(value, name, shape, (row, length, first) => {
     for (let i = 0; i < length; i++) {
@@ -82,6 +98,7 @@ export function readNumbers(value: unknown, name: string, precision: Precision):
       } else {
         refuseEntry(entry, first + i, name, 'a number');
       }
+      if (isMoved && data[first + i] !== entry) checkRounding(entry as number | bigint, first + i, name);
     }
   });
   if (!needs64Bits || precision !== 'exact') return { data, shape };
