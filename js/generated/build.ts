@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '2fcaca29e703ef02091b16d88c4bfd65c9bd557a9896debd6bcea02abea4cdc3';
-export const BUILD_ID = 50113698;
+export const SOURCE_HASH = '739a49005a6606a4de6af566c9ce493de8ff9cc88967f1fa5136954c26d5dbdd';
+export const BUILD_ID = 121218192;
