@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { findProgram, hasVersion, root, run, stop } from './shell.mjs';
 
 export const EMSCRIPTEN_VERSION = '4.0.9';
-const cache = resolve(process.env.TENSORBITS_CACHE ?? join(root, '.cache'));
+export const cache = resolve(process.env.TENSORBITS_CACHE ?? join(root, '.cache'));
 export const conda = findProgram('micromamba', 'mamba', 'conda');
 
 /**
