@@ -2,12 +2,18 @@ import './index.js';
 import { fileURLToPath } from 'node:url';
 import { readOptions } from './core/options.js';
 import { reasonOf, refuse, refuseValue } from './core/refuse.js';
-import { planFile, type WritableFormat, type Writables, type WriteModelOptions } from './models/convert/write.js';
+import {
+  planFile,
+  WRITABLE_FORMATS,
+  type WritableFormat,
+  type Writables,
+  type WriteModelOptions,
+} from './models/convert/write.js';
 import { openLocated, readSettings, SHARED_OPTIONS } from './models/formats/open.js';
 import { asyncCall, quote, within } from './models/io/errors.js';
 import type { Model, OpenModelFileOptions } from './models/tensors/types.js';
 import { locateOnDisk } from './node/disk-folder.js';
-import { formatOfPath, replaceFile } from './node/replace-file.js';
+import { formatOfPath, replaceFiles } from './node/replace-file.js';
 
 export type { OpenModelFileOptions };
 
@@ -46,10 +52,14 @@ export function openModelFile(path: string | URL, second?: unknown, list?: unkno
 export function saveModelFile(path: string | URL, tensors: Writables, options?: SaveModelFileOptions): Promise<void> {
   function readArguments() {
     const given = readPath(path);
-    const { format = formatOfPath(given), ...rest } = readOptions(options, ['format', 'metadata', 'signal']);
+    const { format = formatOfPath(given, WRITABLE_FORMATS), ...rest } = readOptions(options, [
+      'format',
+      'metadata',
+      'signal',
+    ]);
     return { given, ...planFile(format, tensors, rest) };
   }
   return asyncCall('saveModelFile', readArguments, ({ given, chunks, signal }) =>
-    within(quote(given), () => replaceFile(given, chunks, signal)),
+    replaceFiles([{ path: given, chunks }], true, signal),
   );
 }

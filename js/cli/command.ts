@@ -1,15 +1,16 @@
 import type { ParseArgsConfig } from 'node:util';
-import type { Address } from './models.js';
 
 /** What every command is given. */
 export interface Invocation {
   readonly operands: readonly string[];
-  /** The command's own options, as they were typed. */
+  /** The options that take one value, as they were typed. */
   readonly options: Readonly<Record<string, string | undefined>>;
-  readonly match: RegExp | undefined;
-  readonly threads: number;
+  /** The options that may be repeated. */
+  readonly lists: Readonly<Record<string, readonly string[] | undefined>>;
+  readonly flags: ReadonlySet<string>;
+  /** A name is chosen if one of them matches, or if there are none. */
+  readonly match: readonly RegExp[];
   readonly signal: AbortSignal;
-  addressOf(model: string): Address;
 }
 
 export interface Outcome {
@@ -27,9 +28,14 @@ export interface Command {
   run(invocation: Invocation): Promise<Outcome>;
 }
 
-export const THREADS_HELP = '  --threads N        How many cores to use. By default all; the result is the same';
+export const THREADS_HELP = '  --threads N        The most cores to use. By default all; the result is the same';
 
-export function readCount(text: string, option: string): number {
-  if (!/^\s*[1-9]\d{0,8}\s*$/.test(text)) throw new Error(`${option} is '${text}'; expected a whole number from 1`);
-  return Number(text);
+export function readCount(text: string | undefined, option: string): number | undefined {
+  if (text === undefined || /^\s*[1-9]\d{0,8}\s*$/.test(text)) return text === undefined ? undefined : Number(text);
+  throw new Error(`${option} is '${text}'; expected a whole number from 1`);
 }
+
+export const patternsOf = (texts: readonly string[] = []): RegExp[] => texts.map((text) => new RegExp(text));
+
+export const isChosen = (name: string, match: readonly RegExp[]): boolean =>
+  match.length === 0 || match.some((pattern) => pattern.test(name));

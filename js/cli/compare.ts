@@ -1,15 +1,16 @@
+import { batchesOf } from '../models/convert/numbers.js';
+import { insistOnMatch, type ModelWeight, matching, weightsOf, withinArchive } from '../models/convert/weights.js';
 import { unlessAborted } from '../models/io/abort.js';
-import { Pieces } from '../models/tensors/pieces.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model } from '../models/tensors/types.js';
-import { type Command, THREADS_HELP } from './command.js';
-import { insistOnMatch, open, type Weight, weightsOf, withinArchive } from './models.js';
+import { type Command, readCount, THREADS_HELP } from './command.js';
+import { open, originOf } from './models.js';
 import { Pool } from './pool.js';
 import { type Progress, withProgress } from './progress.js';
-import type { CompareTask } from './tasks.js';
 import { counted, formatNumber, formatShape, formatTable, printable } from './text.js';
+import type { Comparison } from './worker.js';
 
-type Pair = readonly [Weight, Weight];
+type Pair = readonly [ModelWeight, ModelWeight];
 
 interface Measured {
   readonly name: string;
@@ -26,12 +27,13 @@ function readTolerance(text: string): number {
 }
 
 /** The weights of one name in A and in B. Names are those that `convert` would give. */
-function pairsOf(models: readonly Model[], match: RegExp | undefined): Map<string, (Weight | undefined)[]> {
+function pairsOf(models: readonly Model[], match: readonly RegExp[]): Map<string, (ModelWeight | undefined)[]> {
   const hasArchive = models.some(({ format }) => format === 'npz');
   const sides = models.map((model) => {
-    const chosen = new Set(weightsOf(model, match).map(({ index }) => index));
-    const weights = hasArchive ? withinArchive(weightsOf(model)) : weightsOf(model);
-    return { weights, wanted: weights.filter(({ index }) => chosen.has(index)) };
+    const all = weightsOf(model);
+    const chosen = new Set(matching(all, match).map(({ tensor }) => tensor));
+    const weights = hasArchive ? withinArchive(all) : all;
+    return { weights, wanted: weights.filter(({ tensor }) => chosen.has(tensor)) };
   });
   const wanted = insistOnMatch(
     sides.flatMap((side) => side.wanted),
@@ -45,38 +47,39 @@ function pairsOf(models: readonly Model[], match: RegExp | undefined): Map<strin
   return new Map(wanted.map(({ name }) => [name, byName.map((side) => side.get(name))]));
 }
 
-function obstacleTo(a: Weight | undefined, b: Weight | undefined): string | undefined {
+function obstacleTo(a: ModelWeight | undefined, b: ModelWeight | undefined): string | undefined {
   if (!a || !b) return `only in ${a ? 'A' : 'B'}`;
   const [first, second] = [a, b].map(({ tensor }) => formatShape(tensor.shape));
   if (first !== second) return `${first} in A, ${second} in B`;
   return [a.listing, b.listing].find((listing) => listing.form === 'refused')?.reason;
 }
 
-/** The sums are added in the order of the runs, so they do not depend on the threads. */
-async function measure(pairs: readonly Pair[], pool: Pool, progress: Progress): Promise<Measured[]> {
-  const runs = pairs.map(([a, b]) => {
-    const [shorter, longer] = [new Pieces(a.listing), new Pieces(b.listing)].sort((x, y) => x.length - y.length) as [
-      Pieces,
-      Pieces,
-    ];
-    return longer.runs(shorter.unit);
-  });
-  const tasks = pairs.flatMap(
-    ([a, b], i) => runs[i]?.map((run): CompareTask => ({ indices: [a.index, b.index], run })) ?? [],
-  );
-  const results = pool.results(tasks);
+async function* comparisonsOf([a, b]: Pair, signal: AbortSignal): AsyncGenerator<Comparison> {
+  const others = batchesOf(b.listing, signal);
+  for await (const numbers of batchesOf(a.listing, signal)) yield { numbers, others: (await others.next()).value };
+}
+
+/** The sums are added in the order of the batches, so they do not depend on the threads. */
+async function measure(
+  pairs: readonly Pair[],
+  pool: Pool,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<Measured[]> {
   const measured: Measured[] = [];
-  for (const [i, [{ name, tensor }]] of pairs.entries()) {
+  for (const pair of pairs) {
+    const [{ name, tensor }] = pair;
     let [maxError, rmsError, rms] = [0, 0, 0];
-    for (const [first, end] of runs[i] ?? []) {
-      const { value } = await results.next();
-      maxError = Math.max(maxError, value.largest);
-      const weight = Math.sqrt((end - first) / countOf(tensor.shape));
-      rmsError = Math.hypot(rmsError, weight * value.rmsError);
-      rms = Math.hypot(rms, weight * value.rms);
-      progress.advance(end - first);
+    for await (const difference of pool.results(comparisonsOf(pair, signal))) {
+      const weight = Math.sqrt(difference.count / countOf(tensor.shape));
+      maxError = Math.max(maxError, difference.largest);
+      rmsError = Math.hypot(rmsError, weight * difference.rmsError);
+      rms = Math.hypot(rms, weight * difference.rms);
+      progress.advance(difference.count);
     }
-    measured.push({ name, shape: tensor.shape, maxError, rmsError, relativeError: rmsError && rmsError / rms });
+    // Only equal tensors get 0, however small the quotient.
+    const relativeError = maxError && Math.max(Number.MIN_VALUE, rmsError && rmsError / rms);
+    measured.push({ name, shape: tensor.shape, maxError, rmsError, relativeError });
   }
   return measured;
 }
@@ -87,24 +90,32 @@ export const compare: Command = {
   details: `The relative error is the RMS of the difference over the RMS of A.
 
   --tolerance X      Exit with 1 unless every tensor is in both, with a relative error of at most X
+  --header-a 'N: V'  Like --header, for A alone. --header-b is for B
 ${THREADS_HELP}`,
-  options: { tolerance: { type: 'string' }, threads: { type: 'string' } },
-  async run({ operands, options, match, threads, addressOf, signal }) {
+  options: {
+    tolerance: { type: 'string' },
+    threads: { type: 'string' },
+    'header-a': { type: 'string', multiple: true },
+    'header-b': { type: 'string', multiple: true },
+  },
+  async run({ operands, options, lists, match, signal }) {
     const tolerance = options.tolerance === undefined ? undefined : readTolerance(options.tolerance);
-    const addresses = operands.map(addressOf);
-    const models = await Promise.all(addresses.map((address) => open(address, signal)));
+    const pool = new Pool(readCount(options.threads, '--threads'));
+    if (lists.header && new Set(operands.flatMap((location) => originOf(location) ?? [])).size > 1)
+      throw new Error('A and B are on different origins, and --header would go to both; use --header-a or --header-b');
+    const headers = [lists['header-a'], lists['header-b']].map((own = []) => [...(lists.header ?? []), ...own]);
+    const models = await Promise.all(operands.map((location, i) => open(location, headers[i], signal)));
     const pairs: Pair[] = [];
     const unmatched: { name: string; reason: string }[] = [];
     for (const [name, [a, b]] of pairsOf(models, match)) {
       const reason = obstacleTo(a, b);
       if (reason) unmatched.push({ name, reason });
-      else pairs.push([{ ...(a as Weight), name }, b as Weight]);
+      else pairs.push([{ ...(a as ModelWeight), name }, b as ModelWeight]);
     }
 
     const elements = pairs.reduce((sum, [a]) => sum + countOf(a.tensor.shape), 0);
-    const pool = new Pool(models, addresses, threads, elements);
     const tensors = await withProgress('Comparing', elements, (progress) =>
-      unlessAborted(measure(pairs, pool, progress), signal),
+      unlessAborted(measure(pairs, pool, progress, signal), signal),
     ).finally(() => pool.stop());
     const isOver = ({ relativeError }: Measured): boolean => tolerance !== undefined && !(relativeError <= tolerance);
     const over = tensors.filter(isOver).length;

@@ -1,10 +1,11 @@
+import { weightsOf } from '../models/convert/weights.js';
 import type { Region } from '../models/io/region.js';
 import { type Listing, needsOf } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';
-import type { Command } from './command.js';
-import { open, weightsOf } from './models.js';
+import { type Command, isChosen } from './command.js';
+import { open } from './models.js';
 import { counted, formatBytes, formatShape, formatTable } from './text.js';
 
 const bitsPerWeight = (bytes: number, weights: number): number | null => (weights === 0 ? null : (8 * bytes) / weights);
@@ -24,10 +25,10 @@ export const list: Command = {
   summary: "Lists a model's tensors, reading only its headers.",
   details:
     "Scales and zero points count as bytes and not as weights. Those without a row of their own are in their weight's.",
-  async run({ operands: [location = ''], match, addressOf, signal }) {
-    const model = await open(addressOf(location), signal);
+  async run({ operands: [location = ''], lists, match, signal }) {
+    const model = await open(location, lists.header, signal);
     const weights = new Set(weightsOf(model).map(({ tensor }) => tensor));
-    const chosen = model.tensors.filter(({ name }) => match?.test(name) ?? true);
+    const chosen = model.tensors.filter(({ name }) => isChosen(name, match));
     const scaleBytesOf = unlistedBytes(model);
     const tensors = chosen.map((tensor) => {
       const { name, shape, encoding, stored } = tensor;

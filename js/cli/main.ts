@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { availableParallelism, constants } from 'node:os';
-import { parseArgs } from 'node:util';
+import { fstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { parseArgs, promisify } from 'node:util';
 import { reasonOf } from '../core/refuse.js';
 import { unlessAborted } from '../models/io/abort.js';
-import { type Command, readCount } from './command.js';
+import { type Command, type Invocation, patternsOf } from './command.js';
 import { compare } from './compare.js';
 import { convert } from './convert.js';
 import { list } from './list.js';
@@ -11,11 +11,10 @@ import { show } from './show.js';
 import { jsonOf, printable } from './text.js';
 
 const COMMANDS: Record<string, Command> = { list, show, convert, compare };
-const MOST_THREADS = 256;
 const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const SHARED_OPTIONS = {
-  match: { type: 'string' },
+  match: { type: 'string', multiple: true },
   json: { type: 'boolean' },
   header: { type: 'string', multiple: true },
   help: { type: 'boolean', short: 'h' },
@@ -23,7 +22,7 @@ const SHARED_OPTIONS = {
 
 const SHARED_HELP = `A model is a file, a folder or a URL. One that is split into parts opens whole.
 
-  --match REGEX      Only the tensors whose names match
+  --match REGEX      Only the tensors whose names match. Given again, it adds more
   --json             Print JSON
   --header 'N: V'    Send a header with each request to a URL, such as 'Authorization: Bearer ...'
   -h, --help         Show this`;
@@ -37,26 +36,41 @@ function generalHelp(): string {
   return `Usage:\n${commands.join('\n')}\n\n${SHARED_HELP}\n\n'tensorbits COMMAND --help' gives a command's own options.`;
 }
 
-/** The message leaves the text out, as it may be a secret. */
-function readHeader(text: string): [string, string] {
-  const colon = text.indexOf(':');
-  if (colon < 1) throw new Error("a --header has no name and colon; expected 'Name: value'");
-  return [text.slice(0, colon).trim(), text.slice(colon + 1).trim()];
-}
-
-/** The library's advice names its own options. */
+/** The library's messages name its own options. */
 const lineOf = (error: unknown): string =>
-  reasonOf(error).replace(/\n/g, ' ').replace('the option headers', "--header 'Authorization: ...'");
+  reasonOf(error)
+    .replace(/\n/g, ' ')
+    .replace('the option headers', "--header 'Authorization: ...'")
+    .replace(/^to is /, '--to is ')
+    .replace(/^blockSize /, '--block-size ')
+    .replace(/or choose one$/, '$& with --match');
 
 /** Gives `status` once the text is out. A reader that has had enough, as `head` does, is no failure. */
-function print(text: string, status = 0): Promise<number> {
-  return new Promise((resolve, reject) =>
-    process.stdout.write(`${text}\n`, (error?: NodeJS.ErrnoException | null) =>
-      error && error.code !== 'EPIPE'
-        ? reject(new Error(`the output cannot be written: ${error.message}`))
-        : resolve(status),
-    ),
-  );
+async function print(text: string, status = 0): Promise<number> {
+  try {
+    // On a file, `process.stdout` takes a short write for a whole one.
+    if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, `${text}\n`);
+    else await promisify<string, void>(process.stdout.write.bind(process.stdout))(`${text}\n`);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPIPE')
+      throw new Error(`the output cannot be written: ${reasonOf(error)}`);
+  }
+  return status;
+}
+
+function readOptions({ options: own }: Command, args: string[]): Omit<Invocation, 'match' | 'signal'> {
+  const known: NonNullable<Command['options']> = { ...own, ...SHARED_OPTIONS };
+  const { tokens, positionals } = parseArgs({ args, allowPositionals: true, options: known, tokens: true });
+  const options: Record<string, string> = {};
+  const lists: Record<string, string[]> = {};
+  const flags = new Set<string>();
+  for (const { name, value } of tokens.filter((token) => token.kind === 'option')) {
+    if (value === undefined) flags.add(name);
+    else if (known[name]?.multiple) lists[name] = [...(lists[name] ?? []), value];
+    else if (name in options) throw new Error(`--${name} is given twice; expected one value`);
+    else options[name] = value;
+  }
+  return { operands: positionals, options, lists, flags };
 }
 
 /** Prints the answer, and gives the exit status. */
@@ -69,33 +83,17 @@ async function run([name, ...args]: string[], signal: AbortSignal): Promise<numb
     throw new Error(`${fault}; expected ${Object.keys(COMMANDS).join(', ')}. Try --help`);
   }
   const command = COMMANDS[name] as Command;
-  const { values, positionals: operands } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: { ...command.options, ...SHARED_OPTIONS },
-  });
-  const { match, json, header = [], help, ...own } = values;
-  if (help)
+  const given = readOptions(command, args);
+  const { operands, lists, flags } = given;
+  if (flags.has('help'))
     return print(`Usage: ${usageOf(name, command)}\n\n${command.summary}\n${command.details}\n\n${SHARED_HELP}`);
   const needed = command.operands.filter((operand) => !operand.startsWith('['));
   if (operands.length < needed.length || operands.length > command.operands.length)
     throw new Error(
       `${operands.length < needed.length ? `${needed[operands.length]} is missing` : 'there are too many arguments'}; expected ${usageOf(name, command)}`,
     );
-  const options = own as Record<string, string | undefined>;
-  const headers = header.map(readHeader);
-  const outcome = await command.run({
-    operands,
-    options,
-    match: match === undefined ? undefined : new RegExp(match),
-    threads: Math.min(
-      MOST_THREADS,
-      options.threads === undefined ? availableParallelism() : readCount(options.threads, '--threads'),
-    ),
-    signal,
-    addressOf: (location) => ({ location, headers }),
-  });
-  const text = json ? jsonOf(outcome.json) : outcome.lines.join('\n');
+  const outcome = await command.run({ ...given, match: patternsOf(lists.match), signal });
+  const text = flags.has('json') ? jsonOf(outcome.json) : outcome.lines.join('\n');
   return unlessAborted(print(text, outcome.hasFailed ? 1 : 0), signal);
 }
 

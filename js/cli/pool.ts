@@ -1,53 +1,50 @@
-import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { TensorError } from '../api.js';
-import { listingOf } from '../models/tensors/model-tensor.js';
-import type { Model } from '../models/tensors/types.js';
-import type { Address } from './models.js';
-import { Performer, type ResultOf, type Task } from './tasks.js';
-import type { Answer } from './worker.js';
+import { type Answer, buffersOf, perform, type ResultOf, type Task } from './worker.js';
 
 /** Starting a thread costs about as much as working through this many elements. */
 const ELEMENTS_PER_THREAD = 2 ** 21;
-const TASKS_AHEAD_PER_THREAD = 3;
+const TASKS_AHEAD_PER_THREAD = 4;
 
-interface Thread {
-  perform(task: Task): Promise<ResultOf<Task>>;
-  stop?(): unknown;
-}
-
-function startWorker(addresses: readonly Address[]): Thread {
+class Thread {
   // The command is one file, which serves tasks when it is not on the main thread.
-  const worker = new Worker(new URL(import.meta.url), { workerData: addresses });
-  return {
-    async perform(task) {
-      worker.postMessage(task);
-      const [answer] = (await once(worker, 'message')) as [Answer];
-      if ('result' in answer) return answer.result;
-      throw answer.code ? new TensorError(answer.code, answer.message) : new Error(answer.message);
-    },
-    stop: () => worker.terminate(),
-  };
+  readonly worker = new Worker(new URL(import.meta.url));
+  readonly waiting: ((answer: Answer) => void)[] = [];
+  #failure: Answer | undefined;
+
+  constructor() {
+    this.worker.on('message', (answer: Answer) => this.waiting.shift()?.(answer));
+    this.worker.on('error', ({ message }: Error) => {
+      this.#failure = { message, code: undefined };
+      for (const settle of this.waiting.splice(0)) settle(this.#failure);
+    });
+  }
+
+  async perform(task: Task): Promise<ResultOf<Task>> {
+    this.worker.postMessage(task, buffersOf(task));
+    const answer = this.#failure ?? (await new Promise<Answer>((resolve) => this.waiting.push(resolve)));
+    if ('result' in answer) return answer.result;
+    throw answer.code ? new TensorError(answer.code, answer.message) : new Error(answer.message);
+  }
 }
 
+/** Starts a thread only when the others are busy and the work so far has paid for it. */
 export class Pool {
-  readonly #threads: Thread[];
-  readonly #idle: Thread[];
-  readonly #waiting: ((thread: Thread) => void)[] = [];
+  readonly #threads: Thread[] = [];
+  readonly #most: number;
+  #elements = 0;
 
-  /** `elements` is the size of the whole job. One thread is this one. */
-  constructor(models: readonly Model[], addresses: readonly Address[], threads: number, elements: number) {
-    // Each thread would download the whole file from a server that ignores ranges.
-    const isDownloaded = models.some(({ tensors }) => listingOf(tensors[0])?.values.memory);
-    const count = Math.min(isDownloaded ? 1 : threads, Math.ceil(elements / ELEMENTS_PER_THREAD));
-    this.#threads = count > 1 ? Array.from({ length: count }, () => startWorker(addresses)) : [new Performer(models)];
-    this.#idle = [...this.#threads];
+  constructor(threads = Number.POSITIVE_INFINITY) {
+    const count = Math.min(threads, availableParallelism());
+    this.#most = count > 1 ? count : 0;
   }
 
   /** The results in the order of the tasks. Only a few are made ahead, which bounds the memory. */
-  async *results<Given extends Task>(tasks: Iterable<Given>): AsyncGenerator<ResultOf<Given>> {
+  async *results<Given extends Task>(tasks: AsyncIterable<Given>): AsyncGenerator<ResultOf<Given>> {
     const ahead: Promise<unknown>[] = [];
-    for (const task of tasks) {
+    for await (const task of tasks) {
       const result = this.#perform(task);
       // Its failure is seen when its turn comes.
       result.catch(() => {});
@@ -58,18 +55,18 @@ export class Pool {
   }
 
   stop(): void {
-    this.#waiting.length = 0;
-    for (const thread of this.#threads) thread.stop?.();
+    for (const { worker } of this.#threads) worker.terminate();
   }
 
   async #perform(task: Task): Promise<ResultOf<Task>> {
-    const thread = this.#idle.pop() ?? (await new Promise<Thread>((resolve) => this.#waiting.push(resolve)));
-    try {
-      return await thread.perform(task);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next(thread);
-      else this.#idle.push(thread);
-    }
+    this.#elements += task.numbers.length;
+    const threads = this.#threads;
+    const isDue = threads.length < Math.min(this.#most, Math.floor(this.#elements / ELEMENTS_PER_THREAD));
+    if (isDue && threads.every(({ waiting }) => waiting.length > 0)) threads.push(new Thread());
+    const [idlest] = threads.sort((a, b) => a.waiting.length - b.waiting.length);
+    if (idlest) return idlest.perform(task);
+    // Without a pause, Ctrl-C would go unheard.
+    await nextTurn();
+    return perform(task);
   }
 }

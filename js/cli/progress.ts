@@ -27,15 +27,15 @@ export class Progress {
   }
 }
 
-const LONG_WORK_ELEMENTS = 2 ** 24;
+const LONG_WORK = 2 ** 24;
 
-/** Runs work on this many elements, and shows how far it is if it is long and stderr is a terminal. */
+/** Runs work on this many elements or bytes, and shows how far it is if it is long and stderr is a terminal. */
 export async function withProgress<Result>(
   label: string,
-  elements: number,
+  amount: number,
   work: (progress: Progress) => Promise<Result>,
 ): Promise<Result> {
-  const progress = new Progress(label, elements, process.stderr.isTTY && elements >= LONG_WORK_ELEMENTS);
+  const progress = new Progress(label, amount, process.stderr.isTTY && amount >= LONG_WORK);
   try {
     return await work(progress);
   } finally {

@@ -1,12 +1,13 @@
-import { flatten, slice, toArray } from '../api.js';
+import { cast } from '../api.js';
+import { exactDTypeOf, numbersOf } from '../models/convert/numbers.js';
+import { insistOnMatch, weightsOf } from '../models/convert/weights.js';
 import { quote } from '../models/io/errors.js';
 import type { Listing } from '../models/tensors/listing.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model, ModelTensor } from '../models/tensors/types.js';
-import type { Command, Outcome } from './command.js';
-import { insistOnMatch, open, weightsOf } from './models.js';
-import { NumberReader } from './numbers.js';
+import { type Command, isChosen, type Outcome } from './command.js';
+import { open } from './models.js';
 import { withProgress } from './progress.js';
 import { Histogram, Statistics } from './statistics.js';
 import { formatBytes, formatNumber, formatShape, formatTable, printable } from './text.js';
@@ -15,23 +16,17 @@ const BINS = 10;
 const BAR_LENGTH = 40;
 const FIRST_VALUES = 8;
 
-async function firstValuesOf(reader: NumberReader, length: number, signal: AbortSignal): Promise<(number | bigint)[]> {
-  const { unit } = reader.pieces;
-  const count = Math.min(FIRST_VALUES, length);
-  if (count === 0) return [];
-  const start = await reader.pieces[reader.isWide ? 'elements' : 'floats']([0, Math.ceil(count / unit) * unit], signal);
-  return toArray(slice(flatten(start), [[0, count]])) as (number | bigint)[];
-}
-
 async function summarize(tensor: ModelTensor, signal: AbortSignal) {
   const { name, shape, encoding, byteLength } = tensor;
-  const reader = new NumberReader(listingOf(tensor) as Listing);
+  const listing = listingOf(tensor) as Listing;
+  const first: (number | bigint)[] = [];
   const count = countOf(shape);
   return withProgress('Reading', 2 * count, async (progress) => {
     async function addAll(total: Statistics | Histogram): Promise<void> {
-      for (const run of reader.pieces.runs()) {
-        total.add(await reader.numbers(run, signal));
-        progress.advance(run[1] - run[0]);
+      for await (const numbers of numbersOf(listing, signal)) {
+        first.push(...numbers.subarray(0, Math.min(FIRST_VALUES, count) - first.length));
+        total.add(exactDTypeOf(listing) === 'float32' ? (numbers as Float32Array) : cast(numbers, 'float64').data);
+        progress.advance(numbers.length);
       }
     }
     const statistics = new Statistics();
@@ -51,7 +46,7 @@ async function summarize(tensor: ModelTensor, signal: AbortSignal) {
       infinities: count - finite - nans,
       histogram:
         histogram?.counts.map((count, i) => ({ from: histogram.edge(i), to: histogram.edge(i + 1), count })) ?? [],
-      first: await firstValuesOf(reader, count, signal),
+      first,
     };
   });
 }
@@ -85,28 +80,28 @@ function linesOf(summary: Awaited<ReturnType<typeof summarize>>): string[] {
   ];
 }
 
-function choose(model: Model, name: string | undefined, match: RegExp | undefined): ModelTensor[] {
+function choose(model: Model, name: string | undefined, match: readonly RegExp[]): ModelTensor[] {
   if (name === undefined) {
-    if (!match && model.tensors.length !== 1)
+    if (match.length === 0 && model.tensors.length !== 1)
       throw new Error("TENSOR is missing; 'tensorbits list MODEL' gives the names");
     return insistOnMatch(
-      model.tensors.filter((tensor) => match?.test(tensor.name) ?? true),
+      model.tensors.filter((tensor) => isChosen(tensor.name, match)),
       match,
     );
   }
   const tensor = model.get(name) ?? weightsOf(model).find((weight) => weight.name === name)?.tensor;
   if (!tensor) throw new Error(`no tensor is named ${quote(name)}; 'tensorbits list MODEL' gives the names`);
-  return insistOnMatch((match?.test(name) ?? true) ? [tensor] : [], match);
+  return insistOnMatch(isChosen(name, match) ? [tensor] : [], match);
 }
 
 export const show: Command = {
   operands: ['MODEL', '[TENSOR]'],
   summary: "Shows a tensor's range, mean, zeros, NaNs, histogram and first values.",
   details: 'With --match in place of TENSOR it shows each tensor that matches, and --json gives a list.',
-  async run({ operands: [location = '', name], match, addressOf, signal }) {
-    const isList = name === undefined && match !== undefined;
+  async run({ operands: [location = '', name], lists, match, signal }) {
+    const isList = name === undefined && match.length > 0;
     const shown: Outcome[] = [];
-    for (const tensor of choose(await open(addressOf(location), signal), name, match)) {
+    for (const tensor of choose(await open(location, lists.header, signal), name, match)) {
       const listing = listingOf(tensor) as Listing;
       const reason = isList && listing.form === 'refused' && listing.reason;
       if (reason) shown.push({ json: { name: tensor.name, reason }, lines: [printable(`${tensor.name}: ${reason}`)] });

@@ -1,24 +1,38 @@
+// The work that threads share. Only the main thread opens and reads a model, so every check of it is made once.
 import type { MessagePort } from 'node:worker_threads';
-import { type ErrorCode, TensorError } from '../api.js';
+import { type ErrorCode, type Tensor, TensorError } from '../api.js';
 import { reasonOf } from '../core/refuse.js';
-import { type Address, open } from './models.js';
-import { Performer, type ResultOf, type Task } from './tasks.js';
+import { type Batch, encode } from '../models/convert/encoding.js';
+import type { Numbers } from '../models/convert/numbers.js';
+import type { Structure } from '../models/tensors/structure.js';
+import { type Difference, differenceOf } from './difference.js';
 
+export interface Comparison {
+  readonly numbers: Numbers;
+  readonly others: Numbers;
+}
+
+export type Task = Batch | Comparison;
+export type ResultOf<Given extends Task> = Given extends Batch ? Structure<Tensor> : Difference;
 export type Answer = { result: ResultOf<Task> } | { message: string; code: ErrorCode | undefined };
 
-/** Answers each task that comes on the port. The next comes only after the answer. */
-export function serveTasks(port: MessagePort, addresses: readonly Address[]): void {
-  let performer: Performer | undefined;
-  port.on('message', async (task: Task) => {
+export const perform = (task: Task): ResultOf<Task> =>
+  'others' in task ? differenceOf(task.numbers, task.others) : encode(task);
+
+/** What moves between threads in place of being copied. */
+export const buffersOf = (task: Task): ArrayBuffer[] =>
+  ('others' in task ? [task.numbers, task.others] : [task.numbers]).map(({ buffer }) => buffer as ArrayBuffer);
+
+/** Answers the tasks that come on the port, in order. */
+export function serveTasks(port: MessagePort): void {
+  port.on('message', (task: Task) => {
     try {
-      performer ??= new Performer(await Promise.all(addresses.map((address) => open(address))));
-      const result = await performer.perform(task);
-      port.postMessage({ result } satisfies Answer, 'values' in result ? [result.values.data.buffer] : []);
+      // The task's memory goes back, so that only one collector lets any gather.
+      const spent = buffersOf(task);
+      port.postMessage({ result: perform(task), spent }, spent);
     } catch (error) {
-      port.postMessage({
-        message: reasonOf(error),
-        code: error instanceof TensorError ? error.code : undefined,
-      } satisfies Answer);
+      const code = error instanceof TensorError ? error.code : undefined;
+      port.postMessage({ message: reasonOf(error), code } satisfies Answer);
     }
   });
 }

@@ -1,5 +1,6 @@
 // What `tensorbits/models` and `tensorbits/models/core` both export.
 
+export { type ConvertedTensor, type ConvertModelOptions, convertModel } from './convert/convert-model.js';
 export {
   type Writable,
   type WritableFormat,

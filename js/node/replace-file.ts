@@ -1,38 +1,41 @@
-import { randomUUID } from 'node:crypto';
-import { type FileHandle, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
+// Writes files all or none. Each is made beside its path, and takes that place only when all are whole.
+import { randomBytes } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import { type FileHandle, open, readdir, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, isAbsolute, join, sep } from 'node:path';
 import { reasonOf, refuse } from '../core/refuse.js';
-import { WRITERS, type WritableFormat } from '../models/convert/write.js';
 import { unlessAborted } from '../models/io/abort.js';
-import { quote } from '../models/io/errors.js';
+import { quote, within } from '../models/io/errors.js';
+
+const UNFINISHED = /\.[\da-f]{8}\.partial$/;
+/** With the ending, a name then fits the 255 bytes that most systems allow. */
+const LONGEST_STEM = 64;
+
+export interface NewFile {
+  readonly path: string;
+  readonly chunks: AsyncIterator<Uint8Array>;
+}
+
+interface Destination extends NewFile {
+  /** `path` without links. */
+  readonly real: string;
+  readonly old: Stats | undefined;
+  readonly unfinished: string;
+}
 
 const refuseWrite = (error: unknown): never => refuse('IO', `it cannot be written: ${reasonOf(error)}`, error);
 
-export function formatOfPath(path: string): WritableFormat {
-  const format = extname(path).slice(1).toLowerCase();
-  if (Object.hasOwn(WRITERS, format)) return format as WritableFormat;
-  return refuse(
-    'ARGUMENT',
-    `${quote(path)} does not say its format; expected the ending .${Object.keys(WRITERS).join(', .')}`,
+export const refuseExisting = async (): Promise<never> => refuse('ARGUMENT', 'it exists; add --force to replace it');
+
+export function formatOfPath<Format extends string>(path: string, formats: readonly Format[]): Format {
+  return (
+    formats.find((format) => extname(path).toLowerCase() === `.${format}`) ??
+    refuse('ARGUMENT', `${quote(path)} does not say its format; expected the ending .${formats.join(', .')}`)
   );
 }
 
-/** Each chunk is written while the next is made. */
-async function writeAll(
-  file: FileHandle,
-  chunks: AsyncIterator<Uint8Array>,
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  for (let chunk: Uint8Array = new Uint8Array(); ; ) {
-    signal?.throwIfAborted();
-    const [next] = await Promise.all([unlessAborted(chunks.next(), signal), file.writeFile(chunk).catch(refuseWrite)]);
-    if (next.done) return;
-    chunk = next.value;
-  }
-}
-
 /** Asks the system, as by its text alone `none/../a` or `a/` would be taken for a file that it does not name. */
-async function destinationOf(path: string): Promise<string> {
+async function realPathOf(path: string): Promise<string> {
   const real = await realpath(path).catch((error) => (error.code === 'ENOENT' ? undefined : refuseWrite(error)));
   if (real) return real;
   const name = basename(path);
@@ -41,35 +44,100 @@ async function destinationOf(path: string): Promise<string> {
     refuse('IO', `there is no folder ${quote(dirname(path))}`, error),
   );
   const link = await readlink(path).catch(() => undefined);
-  return link ? destinationOf(isAbsolute(link) ? link : folder + sep + link) : join(folder, name);
+  return link ? realPathOf(isAbsolute(link) ? link : folder + sep + link) : join(folder, name);
 }
 
-/** Writes beside `path`, and takes its place only when the file is whole. A link is followed, and permissions are kept. */
-export async function replaceFile(
-  given: string,
-  chunks: AsyncIterator<Uint8Array>,
+const shortNameOf = (path: string): string =>
+  basename(path)
+    .slice(0, LONGEST_STEM)
+    .replace(/\p{Cs}$/u, '');
+
+/** Visible, so that it is noticed if the process is killed, and no other run's. */
+const unfinishedPathFor = (real: string): string =>
+  join(dirname(real), `${shortNameOf(real)}.${randomBytes(4).toString('hex')}.partial`);
+
+/** The unfinished files in the folder of `path`. Each is of a run that was killed, or that is still at work. */
+export async function unfinishedBeside(path: string): Promise<string[]> {
+  const folder = dirname(await realPathOf(path));
+  const names = await readdir(folder).catch(() => []);
+  return names.filter((name) => UNFINISHED.test(name)).map((name) => join(folder, name));
+}
+
+async function destinationOf(file: NewFile, mayReplace: boolean): Promise<Destination> {
+  const real = await realPathOf(file.path);
+  const old = await stat(real).catch(() => undefined);
+  if (old && !old.isFile()) refuse('ARGUMENT', 'it is not a regular file');
+  if (old && !mayReplace) await refuseExisting();
+  return { ...file, real, old, unfinished: unfinishedPathFor(real) };
+}
+
+/** Each chunk is written while the next is made. */
+async function writeAll(file: FileHandle, chunks: NewFile['chunks'], signal: AbortSignal | undefined): Promise<void> {
+  for (let chunk: Uint8Array = new Uint8Array(); ; ) {
+    signal?.throwIfAborted();
+    const [next] = await Promise.all([unlessAborted(chunks.next(), signal), file.writeFile(chunk).catch(refuseWrite)]);
+    if (next.done) return;
+    chunk = next.value;
+  }
+}
+
+async function writeUnfinished(
+  { unfinished, old, chunks }: Destination,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const path = await destinationOf(given);
-  const old = await stat(path).catch(() => undefined);
-  if (old && !old.isFile()) refuse('ARGUMENT', 'it is not a regular file');
-  const temporary = join(dirname(path), `.tensorbits-${randomUUID()}.tmp`);
-  const file = await open(temporary, 'wx', old?.mode).catch(refuseWrite);
+  const file = await open(unfinished, 'wx', old?.mode).catch(refuseWrite);
   try {
     await writeAll(file, chunks, signal);
+    if (old) await file.chmod(old.mode).catch(() => {});
     // A crash must not leave an empty file where a whole one was.
-    if (old)
-      await file
-        .chmod(old.mode)
-        .catch(() => {})
-        .then(() => file.datasync())
-        .catch(refuseWrite);
+    if (old) await file.datasync().catch(refuseWrite);
     await file.close().catch(refuseWrite);
-    signal?.throwIfAborted();
-    await rename(temporary, path).catch(refuseWrite);
-  } catch (error) {
+  } finally {
     await file.close().catch(() => {});
-    await rm(temporary, { force: true });
+  }
+}
+
+/** A link is followed, and permissions are kept. After a failure, every path holds what it held before. */
+export async function replaceFiles(
+  files: readonly NewFile[],
+  mayReplace: boolean,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  async function forEach<File extends NewFile>(list: readonly File[], act: (file: File) => Promise<unknown>) {
+    for (const file of list) await within(quote(file.path), () => act(file));
+  }
+  const destinations: Destination[] = [];
+  const setAside: string[] = [];
+  const undoing: (() => Promise<void>)[] = [];
+
+  async function takePlace(destination: Destination): Promise<void> {
+    const { real, old, unfinished } = destination;
+    // Another run may have made the file meanwhile.
+    if (!mayReplace)
+      await writeFile(real, '', { flag: 'wx' }).catch((error) =>
+        error.code === 'EEXIST' ? refuseExisting() : refuseWrite(error),
+      );
+    if (!old) undoing.push(() => rm(real));
+    else if (destination !== destinations.at(-1)) {
+      const aside = unfinishedPathFor(real);
+      await rename(real, aside).catch(refuseWrite);
+      setAside.push(aside);
+      undoing.push(() => rename(aside, real));
+    }
+    await rename(unfinished, real).catch(refuseWrite);
+  }
+
+  await forEach(files, async (file) => destinations.push(await destinationOf(file, mayReplace)));
+  try {
+    await forEach(destinations, (destination) => writeUnfinished(destination, signal));
+    signal?.throwIfAborted();
+    await forEach(destinations, takePlace);
+  } catch (error) {
+    await Promise.allSettled([
+      ...undoing.map((undo) => undo()),
+      ...destinations.map(({ unfinished }) => rm(unfinished)),
+    ]);
     throw error;
   }
+  await Promise.allSettled(setAside.map((path) => rm(path)));
 }

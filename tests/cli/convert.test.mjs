@@ -32,7 +32,7 @@ test('tensors that should not or cannot take the type stay, and the summary name
   );
   const summary = await text('convert', 'a.gguf', 'b.gguf', '--to', 'q8_0');
   for (const line of [
-    /Converted 2 tensors to Q8_0/,
+    /Converted 2 tensors to Q8_0, 1 tensor to float16/,
     /vectors.*: bias/,
     /integers.*: ids/,
     /blocks of 32.*: ragged/,
@@ -44,7 +44,7 @@ test('tensors that should not or cannot take the type stay, and the summary name
     w: 'Q8_0',
     bias: 'float32',
     ids: 'int32',
-    ragged: 'float32',
+    ragged: 'float16',
     mask: 'float32',
     v: 'Q8_0',
   });
@@ -187,11 +187,11 @@ test('Ctrl-C leaves no partial file', { skip: process.platform === 'win32' }, as
   assert.deepEqual([await once(child, 'exit'), readdirSync(folder)], [[130, null], ['a.gguf']]);
 });
 
-test('the summary says what had to be rounded, and what llama.cpp will not open', async (context) => {
+test('the summary says what took another type, and what llama.cpp will not open', async (context) => {
   const tensors = { ids: Uint32Array.of(2 ** 24 + 1), mask: Uint8Array.of(1), ['n'.repeat(64)]: wavy(1, 1, 1, 1, 2) };
   const { text } = await workspace(context, { 'a.npz': tensors });
   const summary = await text('convert', 'a.npz', 'b.gguf', '--to', 'float16');
-  for (const line of [/Rounded to float32.*: ids/, /Written as float32.*: mask/, /4 axes: n/, /63 bytes: n/])
+  for (const line of [/Written as int64.*: ids/, /Written as float32.*: mask/, /4 axes: n/, /63 bytes: n/])
     assert.match(summary, line);
   assert.doesNotMatch(summary, /Kept/);
 });
@@ -207,7 +207,7 @@ test('float64 is rounded once, and stays if it is too large', async (context) =>
   const tensors = { w: Float64Array.of(1 + 2 ** -11 + 2 ** -40), big: Float64Array.of(1e300) };
   const { text, path } = await workspace(context, { 'a.npz': tensors });
   assert.match(await text('convert', 'a.npz', 'b.npz', '--to', 'float32'), /cannot hold.*: big/);
-  await text('convert', 'a.npz', 'b.npz', '--to', 'float16');
+  await text('convert', 'a.npz', 'b.npz', '--to', 'float16', '--force');
   assert.deepEqual(await floatsOf((await openModelFile(path('b.npz'))).get('w')), [1 + 2 ** -10]);
 });
 

@@ -4,7 +4,6 @@ import {
   type IntArray,
   type Quantization,
   type SparseTensor,
-  slice,
   type Tensor,
   type TensorLike,
   tensor,
@@ -14,32 +13,12 @@ import { bytesOf } from '../../core/bytes.js';
 import { isRecord, readIntegers, readOptionalIntegers } from '../../core/options.js';
 import { refuse, refuseValue } from '../../core/refuse.js';
 import { ggufTypeNamed } from '../formats/gguf/types.js';
-import { CHUNK_BYTES, type Item, type Part } from '../formats/item.js';
+import { type Item, type ItemArray, itemArrayOf, itemArrayOver } from '../formats/item.js';
 import { checkShape } from '../io/limits.js';
-import { bitsOf, bytesFor, countOf } from '../tensors/stored-array.js';
-import { type ArrayForm, mapArrays, type Structure, textOfFill } from '../tensors/structure.js';
+import { countOf } from '../tensors/stored-array.js';
+import { mapArrays, type Structure, textOfFill } from '../tensors/structure.js';
 
-function partOver(data: Pick<ArrayBufferView, 'buffer' | 'byteOffset'>, byteLength: number, form: ArrayForm): Part {
-  const { buffer, byteOffset } = data;
-  function* chunks(): Generator<Uint8Array> {
-    for (let at = 0; at < byteLength; at += CHUNK_BYTES) {
-      if (buffer.byteLength < byteOffset + byteLength)
-        refuse('ARGUMENT', "a tensor's buffer was detached or shrunk before it was written");
-      yield new Uint8Array(buffer, byteOffset + at, Math.min(CHUNK_BYTES, byteLength - at)).slice();
-    }
-  }
-  return { ...form, byteLength, chunks };
-}
-
-/** A checked tensor, without its parameters. */
-export function partOf(given: Tensor): Part {
-  const { data, dtype, shape, bitOrder, rowBytes, bitOffset } = given;
-  if (rowBytes !== undefined || bitOffset !== undefined)
-    return partOf(slice({ data, dtype, shape, bitOrder, rowBytes, bitOffset }, []) as Tensor);
-  return partOver(data, bytesFor(countOf(shape), bitsOf(dtype)), { dtype, shape, bitOrder });
-}
-
-function blocksOf({ ggmlType, shape: sizes, data }: GgmlTensor): Part {
+function blocksOf({ ggmlType, shape: sizes, data }: GgmlTensor): ItemArray {
   const type = ggufTypeNamed(ggmlType);
   if (!type?.blockType) refuseValue('DTYPE', 'ggmlType', ggmlType, 'a GGML block type, such as Q4_K');
   const bytes = bytesOf(data, 'data') ?? refuseValue('ARGUMENT', 'data', data, 'a Uint8Array');
@@ -50,7 +29,7 @@ function blocksOf({ ggmlType, shape: sizes, data }: GgmlTensor): Part {
       'SHAPE',
       `${bytes.byteLength} bytes are not whole rows of ${ggmlType} blocks in the shape [${shape.join(', ')}]`,
     );
-  return partOver(bytes, expected, { dtype: ggmlType, shape: checkShape('shape', shape) });
+  return itemArrayOver(bytes, expected, { dtype: ggmlType, shape: checkShape('shape', shape) });
 }
 
 function structureOf(given: TensorLike): Structure<Tensor> {
@@ -87,7 +66,8 @@ export function sparseStructureOf(sparse: SparseTensor): Structure<Tensor> {
 
 export function itemFromMemory(name: string, given: unknown): Item {
   if (isRecord(given) && 'ggmlType' in given) return { name, values: blocksOf(given as unknown as GgmlTensor) };
-  if (!isRecord(given) || !('levels' in given)) return { name, ...mapArrays(structureOf(given as TensorLike), partOf) };
+  if (!isRecord(given) || !('levels' in given))
+    return { name, ...mapArrays(structureOf(given as TensorLike), itemArrayOf) };
   const sparse = given as unknown as SparseTensor;
-  return { name, ...mapArrays(sparseStructureOf(sparse), partOf), readSparse: async () => sparse };
+  return { name, ...mapArrays(sparseStructureOf(sparse), itemArrayOf), readSparse: async () => sparse };
 }

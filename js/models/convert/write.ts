@@ -8,13 +8,13 @@ import { npyWriter, npzWriter } from '../formats/numpy/writer.js';
 import { safetensorsWriter } from '../formats/safetensors/writer.js';
 import { readSignal, unlessAborted } from '../io/abort.js';
 import { quote, within } from '../io/errors.js';
-import { appliedAmong } from '../tensors/listing.js';
 import { listingOf } from '../tensors/model-tensor.js';
 import type { ModelTensor } from '../tensors/types.js';
+import { Copier } from './copier.js';
 import { itemFromMemory } from './from-memory.js';
-import { asStoredPart, itemFromModel } from './from-model.js';
 
-export type WritableFormat = 'safetensors' | 'gguf' | 'npz' | 'npy';
+export const WRITABLE_FORMATS = ['safetensors', 'gguf', 'npz', 'npy'] as const;
+export type WritableFormat = (typeof WRITABLE_FORMATS)[number];
 export type Writable = TensorLike | Quantized | SparseTensor | GgmlTensor | ModelTensor;
 /** A model's tensor may stand alone in a list, under its own name. */
 export type Writables =
@@ -32,13 +32,6 @@ export const WRITERS: Record<WritableFormat, Writer> = {
   npy: npyWriter,
 };
 
-/** UTF-8 has no form for half of a surrogate pair. */
-function checkText(value: unknown, what: string): void {
-  if (Array.isArray(value)) for (const entry of value) checkText(entry, what);
-  else if (typeof value === 'string' && /\p{Cs}/u.test(value))
-    refuse('ARGUMENT', `${what} ${quote(value)} is not valid Unicode`);
-}
-
 function readPairs(tensors: unknown): Map<string, unknown> {
   const expected = 'an object of tensors by name, or a list of [name, tensor]';
   // A promise or an async generator has no entries, and would make an empty file.
@@ -50,7 +43,6 @@ function readPairs(tensors: unknown): Map<string, unknown> {
   for (const entry of Symbol.iterator in tensors ? (tensors as Iterable<unknown>) : Object.entries(tensors)) {
     const [name, tensor] = Array.isArray(entry) ? entry : [listingOf(entry)?.name, entry];
     if (typeof name !== 'string') refuseValue('ARGUMENT', 'an entry of tensors', entry, '[name, tensor]');
-    checkText(name, 'the name');
     if (pairs.has(name)) refuse('ARGUMENT', `two tensors are named ${quote(name)}`);
     pairs.set(name, tensor);
   }
@@ -63,39 +55,41 @@ function readMetadata(metadata: unknown = {}): Record<string, unknown> {
   for (const [key, value] of Object.entries(metadata)) {
     if (['undefined', 'function', 'symbol'].includes(typeof value))
       refuseValue('ARGUMENT', `the metadata ${quote(key)}`, value, 'text or data');
-    checkText([key, value], 'the metadata');
   }
   return metadata;
 }
 
+export function readFormat<Format extends string>(format: unknown, formats: readonly Format[]): Format {
+  return formats[readChoice(format ?? null, 'format', formats) as number] as Format;
+}
+
 /** Checks all that can be checked without reading a model, and gives the file's bytes. It runs within a public call. */
 export function planFile(
-  format: unknown,
+  givenFormat: unknown,
   tensors: unknown,
   options: Fields<'metadata' | 'signal'>,
 ): { chunks: AsyncGenerator<Uint8Array>; signal: AbortSignal | undefined } {
-  const writer = Object.values(WRITERS)[readChoice(format ?? null, 'format', Object.keys(WRITERS)) as number] as Writer;
+  const format = readFormat(givenFormat, WRITABLE_FORMATS);
+  const writer = WRITERS[format];
   const signal = readSignal(options.signal);
   const pairs = [...readPairs(tensors)];
-  const canHold = (item: Item): boolean => writer.canHold(item, pairs.length === 1);
-  const sources = pairs.flatMap(([, given]) => listingOf(given) ?? []);
-  const parts = appliedAmong(sources);
+  const sources = pairs.flatMap(([name, given]) => {
+    const listing = listingOf(given);
+    return listing ? { name, listing } : [];
+  });
+  const copier = new Copier(format, writer, sources, pairs.length === 1);
   const planned = pairs.map(([name, given]): (() => Item | Promise<Item>) => {
     const listing = listingOf(given);
-    if (listing) {
-      // Only safetensors can say that a tensor has no numbers.
-      const isPart = format !== 'safetensors' && parts.has(listing.values);
-      return async () => ({ ...(await itemFromModel(isPart ? asStoredPart(listing) : listing, canHold)), name });
-    }
+    if (listing) return async () => (await copier.copy(name, listing)).item;
     const item = explaining(`in the tensor ${quote(name)}`, () => itemFromMemory(name, given));
-    if (!canHold(item))
+    if (!writer.canHold(item, pairs.length === 1))
       refuse('DTYPE', `${quote(name)} is ${describeItem(item)}, but ${format} holds only ${writer.holds}`);
     return () => item;
   });
   const write = writer.prepare(
     pairs.map(([name]) => name),
     readMetadata(options.metadata),
-    sources,
+    sources.find(({ listing }) => listing.metadataTypes)?.listing.metadataTypes,
   );
   async function* chunks(): AsyncGenerator<Uint8Array> {
     const items: Item[] = [];
@@ -103,9 +97,34 @@ export function planFile(
       signal?.throwIfAborted();
       items.push(await plan());
     }
-    for await (const chunk of write(items, signal)) if (chunk.length > 0) yield chunk;
+    yield* write(items, signal);
   }
   return { chunks: chunks(), signal };
+}
+
+/** Makes each chunk when it is asked for. `call` names the public function in refusals. */
+export function streamOf(
+  call: string,
+  chunks: AsyncGenerator<Uint8Array>,
+  signal: AbortSignal | undefined,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
+  async function next(): Promise<Uint8Array | undefined> {
+    for (;;) {
+      const { value } = await chunks.next();
+      if (value?.length !== 0) return value;
+    }
+  }
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        signal?.throwIfAborted();
+        const chunk = await unlessAborted(within(call, next), signal);
+        if (chunk) controller.enqueue(chunk as Uint8Array<ArrayBuffer>);
+        else controller.close();
+      },
+    },
+    { highWaterMark: 0 },
+  );
 }
 
 /** The bytes of a model file, made as they are read. Tensors in memory must not change until the stream ends. */
@@ -117,18 +136,5 @@ export function writeModel(
   const { chunks, signal } = publicCall('writeModel', () =>
     planFile(format, tensors, readOptions(options, ['metadata', 'signal'])),
   );
-  return new ReadableStream(
-    {
-      async pull(controller) {
-        signal?.throwIfAborted();
-        const { done, value } = await unlessAborted(
-          within('writeModel', () => chunks.next()),
-          signal,
-        );
-        if (done) controller.close();
-        else controller.enqueue(value as Uint8Array<ArrayBuffer>);
-      },
-    },
-    { highWaterMark: 0 },
-  );
+  return streamOf('writeModel', chunks, signal);
 }

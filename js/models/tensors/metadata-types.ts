@@ -11,7 +11,7 @@ const STORED_TYPES = Symbol.for('tensorbits GGUF types 1');
 /** Marks the arrays too, since they are what a copy made by spreading still shares. */
 export function rememberTypes(metadata: Record<string, unknown>, types: StoredTypes): void {
   for (const holder of [metadata, ...Object.values(metadata).filter(Array.isArray)])
-    Object.defineProperty(holder, STORED_TYPES, { value: types });
+    Object.defineProperty(holder, STORED_TYPES, { value: types, writable: true });
 }
 
 /** The types of a model's metadata, or of a shallow copy that has one of its arrays. Its listings have them too. */

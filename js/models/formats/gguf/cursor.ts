@@ -1,5 +1,6 @@
 import { refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
+import { withStrayBytes } from './text.js';
 
 /** Rounded above 2^53, where it is too large for any use. */
 const uint64At = (view: DataView, at: number): number =>
@@ -37,7 +38,8 @@ export class Cursor {
     const length = await this.uint64(what);
     const start = this.position;
     this.position += length;
-    return this.header.text({ start, end: this.position }, what);
+    const text = await this.header.text({ start, end: this.position }, what);
+    return withStrayBytes(text, (await this.header.atLeast(start, length, what)).subarray(0, length));
   }
 
   /** A vocabulary has too many strings to wait for each, so all that are at hand are decoded at once. */
@@ -51,7 +53,8 @@ export class Cursor {
       while (texts.length < count && at + 8 <= bytes.length) {
         const end = at + 8 + uint64At(view, at);
         if (end > bytes.length) break;
-        texts.push(this.header.decode(bytes.subarray(at + 8, end)));
+        const encoded = bytes.subarray(at + 8, end);
+        texts.push(withStrayBytes(this.header.decode(encoded), encoded));
         at = end;
       }
       this.position += at;

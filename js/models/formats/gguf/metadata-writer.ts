@@ -1,12 +1,15 @@
 import { isTypedArray } from '../../../core/bytes.js';
+import { isRecord } from '../../../core/options.js';
 import { refuseValue } from '../../../core/refuse.js';
 import { quote } from '../../io/errors.js';
 import { checkLimit, MAX_NESTING } from '../../io/limits.js';
 import type { StoredTypes, ValueType } from '../../tensors/metadata-types.js';
-import { type ByteBuilder, utf8 } from '../byte-builder.js';
+import type { ByteBuilder } from '../byte-builder.js';
+import { checkText } from '../item.js';
+import { bytesOfText } from './text.js';
 
 const BOOL = 7;
-const STRING = 8;
+export const STRING = 8;
 const ARRAY = 9;
 /** By GGUF's numbers for them, as DataView names them. */
 const NUMBERS = [
@@ -27,14 +30,25 @@ const NUMBERS = [
 /** What a value with no stored type is tried as. llama.cpp wants most counts as uint32, and most lists as int32. */
 const SCALAR_TYPES = [STRING, BOOL, 4, 5, 10, 11, 6, 12];
 const FIRST_ENTRY_TYPE = 5;
-const WIDE_TYPES = [10, 11];
+export const WIDE_TYPES = [10, 11];
 
 const bitsOfType = (type: number): number => Number(/\d+/.exec(NUMBERS[type] as string));
 const isList = (value: unknown): value is ArrayLike<unknown> & Iterable<unknown> =>
   Array.isArray(value) || isTypedArray(value);
 
+export function isValueType(type: unknown, depth = 1): type is ValueType {
+  if (!isRecord(type)) return typeof type === 'number' && type !== ARRAY && type in NUMBERS;
+  const { entry, nested } = type;
+  if (entry !== ARRAY) return typeof entry === 'number' && isValueType(entry) && nested === undefined;
+  return (
+    depth < MAX_NESTING &&
+    Array.isArray(nested) &&
+    nested.every((each) => isRecord(each) && isValueType(each, depth + 1))
+  );
+}
+
 /** Whether the type holds the value exactly. */
-function fits(value: unknown, type: ValueType): boolean {
+export function fits(value: unknown, type: ValueType): boolean {
   if (typeof type === 'object') {
     if (!isList(value) || (type.nested && type.nested.length !== value.length)) return false;
     return Array.from(value).every((entry, i) => fits(entry, type.nested?.[i] ?? type.entry));
@@ -67,8 +81,11 @@ function typeFor(value: unknown, what: string, depth = 1): ValueType {
 }
 
 export function addText(builder: ByteBuilder, text: string): ByteBuilder {
-  const bytes = utf8(text);
-  return builder.uint64(bytes.length).bytes(bytes);
+  checkText(text, 'the text', true);
+  const runs = bytesOfText(text);
+  builder.uint64(runs.reduce((sum, { length }) => sum + length, 0));
+  for (const run of runs) builder.bytes(run);
+  return builder;
 }
 
 function addValue(builder: ByteBuilder, value: unknown, type: ValueType): void {

@@ -12,7 +12,8 @@ const ENTRY_BYTES = 8;
 const ARRAY_BYTES = 128;
 const PAIR_BYTES = 192;
 
-const narrowed = (value: bigint): number | bigint => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
+export const narrowed = (value: bigint): number | bigint =>
+  Number.isSafeInteger(Number(value)) ? Number(value) : value;
 
 type Scalar = readonly [bytes: number, get: (view: DataView, at: number) => unknown];
 

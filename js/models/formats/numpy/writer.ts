@@ -1,9 +1,8 @@
 import { cast, type SparseTensor, type Tensor, tensor, toCsr } from '../../../api.js';
 import { refuse } from '../../../core/refuse.js';
-import { partOf } from '../../convert/from-memory.js';
 import { quote } from '../../io/errors.js';
 import { ByteBuilder, utf8 } from '../byte-builder.js';
-import { chunksOf, type Item, isPlainItem, type Part, type Writer } from '../item.js';
+import { checkText, chunksOf, type Item, type ItemArray, isPlainItem, itemArrayOf, type Writer } from '../item.js';
 import { NPY_DTYPES, NPY_MARK } from './npy-header.js';
 import { type Member, zip } from './zip-writer.js';
 
@@ -13,7 +12,7 @@ const LONGEST_NAME = 0xffff;
 
 const typeOf = (dtype: string): string | undefined => [...NPY_DTYPES].find(([, name]) => name === dtype)?.[0];
 
-function headerOf({ dtype, shape }: Part): Uint8Array {
+function headerOf({ dtype, shape }: ItemArray): Uint8Array {
   const type = typeOf(dtype) ?? dtype;
   const order = /^(.1|S\d+)$/.test(type) ? '|' : '<';
   const sizes = shape.join(', ') + (shape.length === 1 ? ',' : '');
@@ -27,25 +26,25 @@ function headerOf({ dtype, shape }: Part): Uint8Array {
     .finish();
 }
 
-function memberOf(name: string, part: Part, signal: AbortSignal | undefined): Member {
-  const header = headerOf(part);
+function memberOf(name: string, array: ItemArray, signal: AbortSignal | undefined): Member {
+  const header = headerOf(array);
   async function* chunks(): AsyncGenerator<Uint8Array> {
     yield header;
-    yield* chunksOf(part, signal);
+    yield* chunksOf(array, signal);
   }
-  return { name: name + SUFFIX, size: header.length + part.byteLength, chunks };
+  return { name: name + SUFFIX, size: header.length + array.byteLength, chunks };
 }
 
 /** The members that `scipy.sparse.save_npz` writes for a CSR matrix. */
-function sciPyParts(sparse: SparseTensor): Record<string, Part> {
+function sciPyArrays(sparse: SparseTensor): Record<string, ItemArray> {
   const { shape, rowPointers, columnIndices, values } = toCsr(sparse);
   const indexType = [rowPointers, columnIndices].some((array) => array instanceof Uint32Array) ? 'int64' : 'int32';
   return {
-    indices: partOf(cast(columnIndices, indexType)),
-    indptr: partOf(cast(rowPointers, indexType)),
-    format: { ...partOf(tensor(utf8('csr'))), dtype: 'S3', shape: [] },
-    shape: partOf(tensor(shape, { dtype: 'int64' })),
-    data: partOf(values as Tensor),
+    indices: itemArrayOf(cast(columnIndices, indexType)),
+    indptr: itemArrayOf(cast(rowPointers, indexType)),
+    format: { ...itemArrayOf(tensor(utf8('csr'))), dtype: 'S3', shape: [] },
+    shape: itemArrayOf(tensor(shape, { dtype: 'int64' })),
+    data: itemArrayOf(values as Tensor),
   };
 }
 
@@ -83,6 +82,7 @@ export const npzWriter: Writer = {
   canHold: (item, isAlone) => isArray(item) || (isAlone && isSciPyMatrix(item)),
   prepare(names, metadata) {
     for (const name of names) {
+      checkText(name, 'the name');
       if (leavesFolder(name))
         refuse('ARGUMENT', `the name ${quote(name)} would lead out of the folder that the archive is unpacked to`);
       if (utf8(name + SUFFIX).length > LONGEST_NAME)
@@ -91,10 +91,10 @@ export const npzWriter: Writer = {
     refuseMetadata(metadata);
     return async function* (items, signal) {
       const sparse = await items[0]?.readSparse?.();
-      const parts = sparse
-        ? Object.entries(sciPyParts(sparse))
+      const arrays = sparse
+        ? Object.entries(sciPyArrays(sparse))
         : items.map(({ name, values }) => [name, values] as const);
-      yield* zip(parts.map(([name, part]) => memberOf(name, part, signal)));
+      yield* zip(arrays.map(([name, array]) => memberOf(name, array, signal)));
     };
   },
 };

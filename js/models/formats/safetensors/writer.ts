@@ -3,10 +3,12 @@ import { refuse, refuseValue } from '../../../core/refuse.js';
 import { quote } from '../../io/errors.js';
 import { SAFETENSORS_TYPES } from '../../schemes/entries.js';
 import { isParameter } from '../../schemes/signs.js';
+import { storedTypesOf } from '../../tensors/metadata-types.js';
 import { mapArrays } from '../../tensors/structure.js';
 import { utf8 } from '../byte-builder.js';
+import { spelledMetadata } from '../gguf/metadata-text.js';
 import { ggufTypeNamed } from '../gguf/types.js';
-import { chunksOf, type Item, type Part, type Writer } from '../item.js';
+import { checkText, chunksOf, type Item, type ItemArray, type Writer } from '../item.js';
 import { DESCRIPTION_KEY, DESCRIPTION_VERSION, type Description } from './description.js';
 
 const METADATA = '__metadata__';
@@ -19,16 +21,16 @@ interface Stored {
   readonly dtype: string;
   readonly shape: readonly number[];
   readonly elementBytes: number;
-  readonly part: Part;
+  readonly part: ItemArray;
 }
 
-function typeOf({ dtype, bitOrder }: Part): [code: string, bits: number] | undefined {
+function typeOf({ dtype, bitOrder }: ItemArray): [code: string, bits: number] | undefined {
   const [code, type] = (bitOrder ? undefined : [...SAFETENSORS_TYPES].find(([, { name }]) => name === dtype)) ?? [];
   return code === undefined ? undefined : [code, type?.bits ?? 8];
 }
 
 /** Bit streams and blocks go in as a vector of bytes. */
-function stored(name: string, part: Part): Stored {
+function stored(name: string, part: ItemArray): Stored {
   const type = typeOf(part);
   if (!type) return { name, dtype: 'U8', shape: [part.byteLength], elementBytes: 1, part };
   return { name, dtype: type[0], shape: part.shape, elementBytes: Math.ceil(type[1] / 8), part };
@@ -116,12 +118,16 @@ export const safetensorsWriter: Writer = {
   holds: 'every tensor',
   canHold: ({ values }) =>
     ggufTypeNamed(values.dtype) !== undefined || values.bitOrder !== undefined || typeOf(values) !== undefined,
-  prepare(names, given) {
+  prepare(names, given, givenTypes) {
+    for (const name of names) checkText(name, 'the name');
     if (names.includes(METADATA))
       refuse('ARGUMENT', `a tensor is named ${METADATA}, which the format keeps for itself`);
     if (Object.hasOwn(given, DESCRIPTION_KEY))
       refuse('ARGUMENT', `metadata has the key '${DESCRIPTION_KEY}', which describes packed tensors`);
-    const metadata = Object.entries(given).map(([key, value]): [string, string] => [key, textOf(value, key)]);
+    const types = storedTypesOf(given) ?? givenTypes;
+    const pairs = Object.entries(types ? spelledMetadata(given, types) : given);
+    const metadata = pairs.map(([key, value]): [string, string] => [key, textOf(value, key)]);
+    for (const text of metadata.flat()) checkText(text, 'the metadata');
     return async function* (items, signal) {
       const { arrays, tensors } = layOut(items);
       const description: Description = { version: DESCRIPTION_VERSION, tensors };

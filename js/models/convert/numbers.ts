@@ -1,0 +1,82 @@
+// A model tensor's numbers, a few at a time, in a type that rounds none of them.
+import { cast, concat, type DataOf, dequantize, slice, type Tensor } from '../../api.js';
+import { bytesIn } from '../formats/item.js';
+import { allocate } from '../io/errors.js';
+import { elementsOf, isUnscaled, type Listing, storedArrayOf, storedOf } from '../tensors/listing.js';
+import { Pieces } from '../tensors/pieces.js';
+import { countOf } from '../tensors/stored-array.js';
+
+export type ExactDType = 'float32' | 'float64' | 'int64' | 'uint64';
+export type Numbers = DataOf<ExactDType> | Float32Array | Float64Array;
+
+const ARRAYS = { float32: Float32Array, float64: Float64Array, int64: BigInt64Array, uint64: BigUint64Array };
+const FLOAT32_DIGITS = 24;
+const FLOAT64_DIGITS = 53;
+
+const dtypeOf = (listing: Listing): string => storedArrayOf(listing)?.dtype ?? storedOf(listing).dtype;
+
+/** Present for integers and booleans that stand for themselves. */
+export function integersOf(listing: Listing): { isSigned: boolean; bits: number } | undefined {
+  const [name, bits = 1] = /^(?:u?int|[ui])(\d+)|^bool/.exec(dtypeOf(listing)) ?? [];
+  return name && isUnscaled(listing) ? { isSigned: name.startsWith('i'), bits: Number(bits) } : undefined;
+}
+
+export function exactDTypeOf(listing: Listing): ExactDType {
+  const integers = integersOf(listing);
+  if (integers && integers.bits > FLOAT64_DIGITS) return integers.isSigned ? 'int64' : 'uint64';
+  if (integers) return integers.bits > FLOAT32_DIGITS ? 'float64' : 'float32';
+  const dtype = isUnscaled(listing) ? dtypeOf(listing) : elementsOf(listing)?.scaling?.scale.dtype;
+  return dtype === 'float64' ? dtype : 'float32';
+}
+
+/** Each piece lasts until the next is asked for. */
+export async function* numbersOf(listing: Listing, signal: AbortSignal | undefined): AsyncGenerator<Numbers> {
+  const [pieces, dtype] = [new Pieces(listing), exactDTypeOf(listing)];
+  if (dtype === 'float32') return yield* pieces.all(signal);
+  for (const run of pieces.runs()) {
+    const elements = await pieces.elements(run, signal);
+    yield (isUnscaled(listing) ? cast(elements, dtype) : dequantize(elements, { dtype: 'float64' })).data;
+  }
+}
+
+export const BATCH_LENGTH = 2 ** 18;
+
+/** The lengths that cut `count` into steps, the last of which may be short. */
+export function* stepsOf(count: number, step: number): Generator<number> {
+  for (let at = 0; at < count; at += step) yield Math.min(step, count - at);
+}
+
+/** The numbers in batches of given lengths, whatever the layout. Each has memory of its own, for another thread to take. */
+export async function* batchesOf(
+  listing: Listing,
+  signal: AbortSignal | undefined,
+  lengths: Iterable<number> = stepsOf(countOf(listing.shape), BATCH_LENGTH),
+): AsyncGenerator<Numbers> {
+  const pieces = numbersOf(listing, signal);
+  let rest: Numbers = new Float32Array();
+  for (const length of lengths) {
+    const batch = allocate<Numbers>(ARRAYS[exactDTypeOf(listing)], length);
+    for (let filled = 0; filled < length; ) {
+      if (rest.length === 0) rest = (await pieces.next()).value;
+      const taken: Numbers = rest.subarray(0, length - filled);
+      batch.set(taken as never, filled);
+      filled += taken.length;
+      rest = rest.subarray(taken.length);
+    }
+    yield batch;
+  }
+}
+
+/** The bytes of tensors that follow one another. Packed ones may end inside a byte. */
+export async function* joinedBytes(tensors: AsyncIterable<Tensor> | Iterable<Tensor>): AsyncGenerator<Uint8Array> {
+  let rest: Tensor | undefined;
+  for await (const { data, dtype, shape, bitOrder } of tensors) {
+    const next: Tensor = { data, dtype, shape: [countOf(shape)], ...(bitOrder && { bitOrder }) };
+    const joined = rest ? (concat([rest, next]) as Tensor) : next;
+    const count = countOf(joined.shape);
+    const whole = bitOrder ? count - (count % 8) : count;
+    rest = whole < count ? (slice(joined, [[whole, count]]) as Tensor) : undefined;
+    yield bytesIn(rest ? (slice(joined, [[0, whole]]) as Tensor) : joined);
+  }
+  if (rest) yield bytesIn(rest);
+}
