@@ -123,7 +123,7 @@ test('control characters in names never reach the terminal', async (context) => 
     ['list', 'a.gguf'],
     ['show', 'a.gguf', name],
     ['compare', 'a.gguf', 'a.gguf'],
-    ['convert', 'a.gguf', 'b.gguf', '--to', 'Q8_0'],
+    ['convert', 'a.gguf', 'b.gguf', '--to', 'Q8_0', '--force'],
   ]) {
     assert.ok((await text(...args)).includes('a\\u001b[2J\\u009b\\u202e\\u000ab'), args[0]);
     assert.match(await text(...args, '--json'), /^[\n -~]*$/);

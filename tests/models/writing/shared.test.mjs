@@ -21,9 +21,11 @@ for (const folder of ['models', 'checkpoints', 'formats'].map((name) => join(SHA
       const { path = file.slice(0, -ANSWERS.length), tensors } = JSON.parse(readFileSync(join(folder, file), 'utf8'));
       const names = new Set(tensors.map(({ name }) => name));
       const model = await openModelFile(join(folder, path), { allParts: true });
-      const weights = model.tensors.filter(({ name }) => names.has(name));
-      const expected = await Promise.all(weights.map(numbersOf));
       for (const format of ['safetensors', 'gguf', 'npz']) {
+        // GGUF has no type for the upper half of uint64.
+        const isHeld = ({ stored }) => format !== 'gguf' || stored.dtype !== 'uint64';
+        const weights = model.tensors.filter((tensor) => names.has(tensor.name) && isHeld(tensor));
+        const expected = await Promise.all(weights.map(numbersOf));
         const copy = await reopened(format, { ...weights });
         const copies = weights.map((_, i) => copy.get(`${i}`) ?? copy.get(''));
         assert.deepEqual(await Promise.all(copies.map(numbersOf)), expected, `${path} as ${format}`);
