@@ -1,8 +1,18 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { dequantizeGgml } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
-import { assertRefused, assertValues, countingSource, openTensor, sequence } from './helpers.mjs';
+import { openModelFile } from 'tensorbits/node';
+import {
+  assertRefused,
+  assertValues,
+  countingSource,
+  openTensor,
+  populate,
+  sequence,
+  temporaryFolder,
+} from './helpers.mjs';
 import { countingNetwork } from './server.mjs';
 import { concat, uint32, uint64 } from './writers/bytes.mjs';
 import { writeSplitGguf } from './writers/checkpoints.mjs';
@@ -102,6 +112,17 @@ test('codes with a scale in a tensor of its own are not given as numbers', async
   await assertValues(await openTensor(writeGguf(complete), 'x.weight'), Q8_0_VALUES);
   const bitnet = writeGguf(complete, { metadata: [['general.architecture', 'string', 'bitnet']] });
   await assertRefused((await openTensor(bitnet, 'x.weight')).readFloat32(), /"x.scale"/);
+});
+
+test('a weight whose scale may be in a part that is not there stays refused', async (t) => {
+  const weight = { name: 'x.weight', type: 40, shape: [1, 64], data: new Uint8Array(36) };
+  const scale = { name: 'x.scale', shape: [1], data: Float32Array.of(0.001) };
+  const [[name, first]] = Object.entries(writeSplitGguf([[weight], [scale]]));
+  await assertRefused((await openTensor(first, 'x.weight')).readFloat32(), /another of the model's 2 parts/);
+  const alone = await openModelFile(join(populate(temporaryFolder(t), { [name]: first }), name));
+  await assertRefused(alone.get('x.weight').readStored(), /00002-of-00002.*missing/);
+  const unscaled = await openModel({ files: writeSplitGguf([[weight], [{ ...scale, name: 'y.scale' }]]) });
+  await assertValues(unscaled.get('x.weight'), Array(64).fill(0));
 });
 
 test('reads every type of metadata', async () => {

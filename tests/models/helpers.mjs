@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { TensorError } from 'tensorbits';
+import { dequantize, TensorError, toArray } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -21,6 +21,27 @@ export async function openTensor(source, name = 'w', options = undefined) {
 export async function floatsOf(tensor, options) {
   return Array.from((await tensor.readFloat32(options)).data, (value) => value + 0);
 }
+
+/** The same for a tensor in memory, of any form. */
+export const numbersOf = ({ groupIndex, ...tensor }) =>
+  [
+    toArray(
+      groupIndex
+        ? dequantize(
+            {
+              data: tensor.data,
+              dtype: tensor.dtype,
+              shape: tensor.shape,
+              bitOrder: tensor.bitOrder,
+              rowBytes: tensor.rowBytes,
+            },
+            { groupIndex, scale: tensor.scale, zeroPoint: tensor.zeroPoint, axis: tensor.axis },
+          )
+        : tensor,
+    ),
+  ]
+    .flat(Infinity)
+    .map((value) => Math.fround(Number(value)) + 0);
 
 /** Checks the whole tensor, and every slice of its rows. */
 export async function assertValues(tensor, values) {
@@ -40,7 +61,7 @@ export async function assertValues(tensor, values) {
 export function assertRefused(promise, message, code = 'FORMAT') {
   return assert.rejects(promise, (error) => {
     assert.ok(error instanceof TensorError, error);
-    assert.match(error.message, /^(openModel|openModelFile|readFloat32|read|readSparse|readBytes): /);
+    assert.match(error.message, /^(openModel|openModelFile|readFloat32|read|readSparse|readStored|readBytes): /);
     assert.match(error.message, message);
     assert.equal(error.code, code);
     return true;

@@ -97,6 +97,29 @@ test('the QLinear operators scale square weights along their own channels', asyn
   );
 });
 
+test('QLinearMatMul has scales for each matrix of a batch', async () => {
+  const codes = sequence(30, (i) => i - 9);
+  const batched = (inputs, shape, scales, zeros) =>
+    open([node('QLinearMatMul', inputs)], {
+      more: [int8('w', codes, [2, 3, 5]), floats('ws', scales, shape), int8('wz', zeros, shape)],
+    });
+  const expected = (groupOf) => codes.map((code, i) => (code - groupOf(i)) * (groupOf(i) + 1));
+  const parameters = (count) => [sequence(count, (i) => i + 1), sequence(count)];
+  await assertValues(
+    await batched('a,half,az,w,ws,wz', [2, 1, 5], ...parameters(10)),
+    expected((i) => 5 * Math.floor(i / 15) + (i % 5)),
+  );
+  await assertValues(
+    await batched('w,ws,wz,b,half,bz', [2, 3, 1], ...parameters(6)),
+    expected((i) => Math.floor(i / 5)),
+  );
+  await assertValues(
+    await batched('a,half,az,w,ws,wz', [1, 1, 5], ...parameters(5)),
+    expected((i) => i % 5),
+  );
+  await assertRefused((await batched('a,half,az,w,ws,wz', [5, 1, 2], ...parameters(10))).readFloat32(), /shape/);
+});
+
 test("an int32 bias counts in steps of the input's scale times the weights', rounded to float32", async () => {
   const bias = int32('bias', [1234567, -7654321]);
   const options = { name: 'bias', more: [W, bias, floats('in', [0.1], []), floats('ws', [0.3, 0.7])] };

@@ -6,7 +6,7 @@ import type { Job } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
 import { arrayOf, expectEntry, isSize, matrixShapeOf, packedRows, widthOf } from './companions.js';
-import { expectMethod, refuseWithoutConfig, textOf } from './config.js';
+import { expectMethod, refuseWithoutConfig, textOf, valuesOf } from './config.js';
 import { gptq } from './gptq.js';
 import { groupSizeOf } from './groups.js';
 import { type Context, readingBy, type Scheme } from './scheme.js';
@@ -15,14 +15,14 @@ import { readColumns, type Scratch, transposedWeight } from './transposed.js';
 const BITS = 4;
 const PER_WORD = 8;
 
-/** Checks that the config agrees with the layout, and gives its group size. */
-async function statedGroupSize(context: Context, versions: RegExp): Promise<unknown> {
+/** Checks that the config agrees with the layout, and gives its group sizes, the model's first. */
+async function statedGroupSizes(context: Context, versions: RegExp): Promise<unknown[]> {
   const config = (await context.config()) ?? (await context.json('quant_config.json'));
   expectMethod(config, 'awq');
   const version = textOf(config?.version ?? config?.format);
   if (version && !versions.test(version)) refuseFile(`its tensors do not fit the config's version, ${quote(version)}`);
   if ((config?.bits ?? config?.w_bit ?? BITS) !== BITS) refuseFile("the config's bits are not 4");
-  return config?.group_size ?? config?.q_group_size;
+  return [config, ...valuesOf(config?.dynamic)].map((each) => each?.group_size ?? each?.q_group_size);
 }
 
 /** The nibbles of a word, lowest first, are outputs 0, 2, 4, 6, 1, 3, 5 and 7 of its eight. */
@@ -54,7 +54,7 @@ export const awqGemm: Scheme<'zeros' | 'scales'> = {
     expectEntry(scales, 'float', [groups, outputs]);
     expectEntry(zeros, 'int32', [groups, words]);
     // The last two name kernels, which load this layout.
-    const blockSize = groupSizeOf(inputs, groups, [await statedGroupSize(context, /gemm|exllama|ipex/)]);
+    const blockSize = groupSizeOf(inputs, groups, await statedGroupSizes(context, /gemm|exllama|ipex/));
     async function readZeroPoints([begin, end]: Rows, job?: Job): Promise<Tensor> {
       const columns = await readColumns(zeros, [Math.floor(begin / PER_WORD), Math.ceil(end / PER_WORD)], job);
       const skipped = begin % PER_WORD;
@@ -79,7 +79,7 @@ export const awqGemv: Scheme<'zeros' | 'scales'> = {
       return gptq.describe({ codes, zeros, scales }, context);
     const [outputs, words] = matrixShapeOf(codes);
     const inputs = PER_WORD * words;
-    const stated = await statedGroupSize(context, /gemv$/);
+    const [stated] = await statedGroupSizes(context, /gemv$/);
     const blockSize = stated === -1 ? inputs : stated;
     if (!isSize(blockSize)) refuseWithoutConfig('its group size');
     const groups = Math.ceil(inputs / blockSize);

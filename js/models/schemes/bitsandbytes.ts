@@ -44,6 +44,7 @@ function fourBit(type: string): Scheme<Needed, Optional> {
     // The bytes may be labelled as any type.
     types: /./,
     ending: '',
+    isSelfDescribed: true,
     needed: { state: `.quant_state.bitsandbytes__${type}`, absmax: '.absmax', map: '.quant_map' },
     optional: { nestedAbsmax: '.nested_absmax', nestedMap: '.nested_quant_map' },
 
@@ -77,6 +78,7 @@ export const bitsandbytesInt8: Scheme<'largest', 'format'> = {
   name: 'bitsandbytes int8',
   types: /^int8/,
   ending: 'weight',
+  isSelfDescribed: true,
   needed: { largest: 'SCB' },
   optional: { format: 'weight_format' },
 

@@ -1,7 +1,7 @@
-// The microscaled formats of compressed-tensors.
+// The 4-bit floats of compressed-tensors.
 
 import { refuseEntry } from './companions.js';
-import { isMicroscaled, MXFP4, MXFP8, microscaledWeight, nvfp4ScaleReader, nvfp4Weight } from './microscaled.js';
+import { isMicroscaled, MXFP4, microscaledWeight, nvfp4ScaleReader, nvfp4Weight } from './microscaled.js';
 import type { Scheme } from './scheme.js';
 
 export const compressedFp4: Scheme<'scales', 'second'> = {
@@ -17,13 +17,4 @@ export const compressedFp4: Scheme<'scales', 'second'> = {
     if (!isMicroscaled(codes, scales, MXFP4)) refuseEntry(scales, "MXFP4's scales, or a weight_global_scale beside it");
     return microscaledWeight(codes, scales, MXFP4);
   },
-};
-
-export const compressedMxfp8: Scheme<'scales'> = {
-  name: 'MXFP8',
-  types: /^float8e4m3fn$/,
-  ending: '',
-  needed: { scales: '_scale' },
-  matches: ({ codes, scales }) => scales.type.name === 'uint8' && isMicroscaled(codes, scales, MXFP8),
-  describe: ({ codes, scales }) => microscaledWeight(codes, scales, MXFP8),
 };

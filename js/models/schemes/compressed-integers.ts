@@ -6,7 +6,15 @@ import type { Job } from '../io/job.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
 import { expectEntry, packedRows, readShape, refuseEntry, widthOf, withWidth, wordsFor } from './companions.js';
-import { type Config, expectStatedCompanions, refuseWithoutConfig, weightGroupsOf } from './config.js';
+import {
+  type Config,
+  expectAllSeen,
+  expectStatedCompanions,
+  isAsymmetric,
+  isReordered,
+  refuseWithoutConfig,
+  weightGroupsOf,
+} from './config.js';
 import type { Entry } from './entries.js';
 import { type Grouping, groupingBy, groupSizeOf } from './groups.js';
 import { readingBy, type Scheme } from './scheme.js';
@@ -61,12 +69,15 @@ export const compressedIntegers: Scheme<'scales' | 'sizes', 'zeros' | 'index'> =
   optional: { zeros: 'weight_zero_point', index: 'weight_g_idx' },
 
   async describe({ codes, scales, sizes, zeros, index }, context) {
-    const [shape, groups] = await Promise.all([readShape(sizes, context.job), context.config().then(weightGroupsOf)]);
+    const [shape, config] = await Promise.all([readShape(sizes, context.job), context.config()]);
+    const groups = weightGroupsOf(config);
     const inputs = widthOf({ shape });
     const bits = bitsOf(codes, inputs, groups);
     const words = expectEntry(codes, 'int32', withWidth(shape, wordsFor(inputs, bits)));
     const own = groups.filter((group) => group.num_bits === bits);
     expectStatedCompanions(own, zeros, index);
+    if (!zeros && (!config || own.some(isAsymmetric))) expectAllSeen(context, 'weight_zero_point');
+    if (!index && widthOf(scales) > 1 && (!config || own.some(isReordered))) expectAllSeen(context, 'weight_g_idx');
 
     const hasOneScale = countOf(scales.shape) === 1;
     const grid = hasOneScale ? scales.shape : withWidth(shape, widthOf(scales));

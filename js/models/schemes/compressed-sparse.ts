@@ -68,6 +68,7 @@ export const compressedSparse: Scheme<Needed, Optional> = {
         return { sparse, firstRow: rows[0] };
       },
     };
+    if (!scale && !isWideFloat(codes)) refuseFile(`its values are ${codes.type.name}, but it has no weight_scale`);
     const scaling =
       scale && !isWideFloat(codes) ? await settleScaling({ codes: { ...codes, shape }, scale }, context) : undefined;
     return {

@@ -7,11 +7,18 @@ import type { Checkpoint } from './entries.js';
 export type Config = Readonly<Record<string, unknown>>;
 
 const KNOWN_METHODS =
-  /^(gptq|awq|bitsandbytes(_[48]bit)?|compressed[-_]tensors|sparseml|modelopt\w*|mxfp4|(fbgemm_)?fp8|mlx)$/;
+  /^(gptq|awq|bitsandbytes(_[48]bit)?|compressed[-_]tensors|sparseml|modelopt\w*|mxfp[48]|(fbgemm_)?fp8|mlx|bitnet)$/;
 /** The keys of known schemes that state no method: MLX, and early bitsandbytes, compressed-tensors and ModelOpt. */
 const TELLING_KEYS = ['group_size', 'load_in_4bit', 'load_in_8bit', 'config_groups', 'sparsity_config', 'quant_algo'];
 const COMPRESSED_TENSORS_FORMATS =
   /^(dense|mixed-precision|sparse(-24)?-bitmask|(int|float|naive|mxfp8|((nv|mx)fp4-)?pack)-quantized)$/;
+
+const ROTATION = /^(rotation|hadamard|spinquant)(_config)?$/;
+/** AutoRound packs as one of two other tools does. */
+const AUTO_ROUND_METHODS = new Map([
+  ['auto_round:auto_gptq', 'gptq'],
+  ['auto_round:auto_awq', 'awq'],
+]);
 
 export const fieldsOf = (value: unknown): Config => (isRecord(value) ? value : {});
 
@@ -25,6 +32,11 @@ export function refuseWithoutConfig(missing: string): never {
   );
 }
 
+function withoutAutoRound(config: Config): Config {
+  const method = textOf(config.quant_method) === 'auto-round' && AUTO_ROUND_METHODS.get(textOf(config.packing_format));
+  return method ? { ...config, quant_method: method, dynamic: config.extra_config } : config;
+}
+
 export async function readConfig(checkpoint: Checkpoint): Promise<Config | undefined> {
   const root = fieldsOf(await checkpoint.json('config.json'));
   return [root, fieldsOf(root.text_config), fieldsOf(root.llm_config), fieldsOf(root.language_config)]
@@ -35,6 +47,7 @@ export async function readConfig(checkpoint: Checkpoint): Promise<Config | undef
       compression_config,
     ])
     .map(fieldsOf)
+    .map(withoutAutoRound)
     .find((config) => Object.keys(config).length > 0);
 }
 
@@ -49,12 +62,31 @@ export const weightGroupsOf = (config: Config | undefined): Config[] =>
 
 /** A weight reads without these, so only its groups' config can show that one is missing. */
 export function expectStatedCompanions(groups: Config[], zeroPoint: unknown, index?: unknown): void {
-  const allHave = (key: string, values: unknown[]): boolean =>
-    groups.length > 0 && groups.every((group) => values.includes(group[key]));
-  if (!zeroPoint && allHave('symmetric', [false]))
+  const allHave = (has: (group: Config) => boolean): boolean => groups.length > 0 && groups.every(has);
+  if (!zeroPoint && allHave(isAsymmetric))
     refuseFile('the config states that it is asymmetric, but it has no weight_zero_point');
-  if (!index && allHave('actorder', [true, 'group', 'dynamic']))
-    refuseFile('the config states actorder, but it has no weight_g_idx');
+  if (!index && allHave(isReordered)) refuseFile('the config states actorder, but it has no weight_g_idx');
+}
+
+export const isAsymmetric = ({ symmetric }: Config): boolean => symmetric === false;
+
+export const isReordered = ({ actorder }: Config): boolean =>
+  actorder === true || /^(group|dynamic)$/.test(textOf(actorder));
+
+/** For an optional companion that was not found, and that no config rules out. */
+export function expectAllSeen({ unseen }: Checkpoint, companion: string): void {
+  if (unseen)
+    refuseFile(`a ${companion} of its own may be in ${unseen}; expected its config, its folder or a list of its files`);
+}
+
+/** Rotated weights give right results only with rotated activations. */
+export function rotationIn(config: Config | undefined): string | undefined {
+  const isSet = (value: unknown): boolean => (isRecord(value) ? Object.keys(value).length > 0 : Boolean(value));
+  const [key] =
+    Object.entries({ ...fieldsOf(config?.meta), ...config }).find(
+      ([key, value]) => ROTATION.test(key) && isSet(value),
+    ) ?? [];
+  return key && `the config has a ${key} that rotates weights`;
 }
 
 /** What shows that the config is that of a scheme that is not decoded. */
@@ -62,7 +94,8 @@ export function foreignSignOf(config: Config): string | undefined {
   const method = textOf(config.quant_method);
   if (method ? !KNOWN_METHODS.test(method) : !TELLING_KEYS.some((key) => key in config))
     return `the quantization_config is of an unknown kind${method && `, ${quote(method)}`}`;
-  if (!config.config_groups) return undefined;
+  const rotation = rotationIn(config);
+  if (rotation || !config.config_groups) return rotation;
   const format = [config, ...valuesOf(config.config_groups)]
     .map((group) => textOf(group.format))
     .find((name) => name && !COMPRESSED_TENSORS_FORMATS.test(name));

@@ -45,6 +45,8 @@ export interface Entry {
 export interface Checkpoint {
   /** Of every shard that holds a tensor of the layers being listed. */
   readonly entries: ReadonlyMap<string, Entry>;
+  /** Where more of them may be, as when a shard is missing. */
+  readonly unseen: string | undefined;
   readonly metadata: Record<string, unknown>;
   /** A file such as `config.json`, which is fetched when it is first asked for. */
   readonly json: Place['json'];

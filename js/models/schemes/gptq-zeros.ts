@@ -1,6 +1,6 @@
 // Version 2 of GPTQ stores zero points as they are. Version 1 stores them one too low, and its writers differ on 0.
 
-import { dequantize, type PackedDType, pack, slice, type Tensor, transpose, unpack } from '../../api.js';
+import { cast, dequantize, type PackedDType, pack, slice, type Tensor, transpose, unpack } from '../../api.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
@@ -19,7 +19,7 @@ const SUBTRAHENDS: Record<number, number[]> = {
   8: [0x01010101],
 };
 
-/** Makes a byte for each zero point from rows of stored words. */
+/** Makes zero points from rows of stored words. */
 type Restore = (words: Tensor, bits: number, count: number) => Tensor;
 
 const asStored: Restore = (words, bits, count) => unpack(packedRows(words, bits, count));
@@ -31,10 +31,12 @@ const raiseWords: Restore = (words, bits, count) => {
   return asStored({ ...words, data }, bits, count);
 };
 
-const raiseFields: Restore = (words, bits, count) => {
-  const raised = dequantize(packedRows(words, bits, count), { scale: 1, offset: 1 });
-  return unpack(pack(raised, `uint${bits}` as PackedDType, { overflow: 'wrap' }));
-};
+/** AutoRound stores a true 0 as 1, and reads the highest field as one more than any code. */
+const raiseWithoutWrap: Restore = (words, bits, count) =>
+  cast(dequantize(packedRows(words, bits, count), { scale: 1, offset: 1 }), 'uint16');
+
+const raiseFields: Restore = (words, bits, count) =>
+  unpack(pack(raiseWithoutWrap(words, bits, count), `uint${bits}` as PackedDType, { overflow: 'wrap' }));
 
 const raiseEitherWay: Restore = (words, bits, count) => {
   const zeroPoints = raiseWords(words, bits, count);
@@ -72,6 +74,7 @@ export function zeroPointReader(
   metadata: Record<string, unknown>,
 ): (rows: Rows, job?: Job) => Promise<Tensor> {
   const findRestore = once(async () => {
+    if (textOf(config?.packing_format) === 'auto_round:auto_gptq') return raiseWithoutWrap;
     if (config) return config.format === 'gptq_v2' ? asStored : restoreOfVersion1(bits, gptqModelVersionOf(config));
     return metadata.auto_gptq_version ? restoreOfVersion1(bits) : restoreOfSymmetric(zeros, outputs, bits);
   });

@@ -3,7 +3,7 @@
 import { type Tensor, transpose } from '../../api.js';
 import { quote, refuseFile } from '../io/errors.js';
 import { expectEntry, isSize, matrixShapeOf, packedRows, refuseEntry, widthOf, wordsFor } from './companions.js';
-import { type Config, expectMethod, textOf, valuesOf } from './config.js';
+import { type Config, expectAllSeen, expectMethod, rotationIn, textOf, valuesOf } from './config.js';
 import { zeroPointReader } from './gptq-zeros.js';
 import { groupingBy, groupSizeOf, isPowerOfTwo } from './groups.js';
 import type { Context, Scheme } from './scheme.js';
@@ -19,6 +19,8 @@ async function readGptqConfig(context: Context): Promise<Config | undefined> {
   const [main, own] = await Promise.all([context.config(), context.json('quantize_config.json')]);
   if (!main && !own) return undefined;
   for (const config of [main, own]) expectMethod(config, 'gptq');
+  const rotation = rotationIn(own);
+  if (rotation) refuseFile(rotation);
   const [format = 'gptq', other = format] = [main, own].map(formatOf).filter(Boolean);
   if (format !== other) refuseFile(`its two configs state the formats ${quote(format)} and ${quote(other)}`);
   if (format !== 'gptq' && format !== 'gptq_v2') refuseFile(`its format is ${quote(format)}; expected gptq or gptq_v2`);
@@ -59,6 +61,7 @@ export const gptq: Scheme<'zeros' | 'scales', 'index'> = {
     expectEntry(zeros, 'int32', [groups, wordsFor(outputs, bits)]);
 
     if (!index && groups > 1 && config?.desc_act) refuseFile('the config states desc_act, but it has no g_idx');
+    if (!index && groups > 1 && (!config || stated.some((each) => each?.desc_act))) expectAllSeen(context, 'g_idx');
     const sizes = stated.map((each) => each?.group_size);
     const blockSize = index ? 0 : groupSizeOf(inputs, groups, sizes, isPowerOfTwo);
     const layer = {

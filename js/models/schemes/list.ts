@@ -3,21 +3,25 @@ import { refuseFile, within } from '../io/errors.js';
 import { type Listing, orFault, undecoded } from '../tensors/listing.js';
 import { listAsStored } from './as-stored.js';
 import { awqGemm, awqGemv } from './awq.js';
+import { bitnet } from './bitnet.js';
 import { bitsandbytesFp4, bitsandbytesInt8, bitsandbytesNf4 } from './bitsandbytes.js';
 import { comfySigns } from './comfy.js';
-import { compressedFp4, compressedMxfp8 } from './compressed-floats.js';
+import { isWideFloat } from './companions.js';
+import { compressedFp4 } from './compressed-floats.js';
 import { compressedIntegers } from './compressed-integers.js';
 import { compressedSparse } from './compressed-sparse.js';
-import { type Config, foreignSignOf, readConfig } from './config.js';
+import { type Config, foreignSignOf, readConfig, textOf } from './config.js';
+import { deepSeekFp4, deepSeekFp8 } from './deepseek.js';
 import type { Checkpoint, Entry } from './entries.js';
 import { gptOss, gptOssOriginal } from './gpt-oss.js';
 import { gptq } from './gptq.js';
+import { mxfp8 } from './microscaled.js';
 import { mistral } from './mistral.js';
 import { mlx } from './mlx.js';
-import { modelOptExpertsFp8, modelOptExpertsNvfp4, modelOptNvfp4 } from './modelopt.js';
+import { modelOptExpertsFp8, modelOptExpertsNvfp4, modelOptMxfp4, modelOptNvfp4 } from './modelopt.js';
 import { blockFp8, scaled } from './scaled.js';
 import type { Context, Scheme, WeightEntries } from './scheme.js';
-import { isNarrow, looksLikeWeight, mayHoldCodes, strayParameters } from './signs.js';
+import { isNarrow, isPackedWords, looksLikeWeight, mayHoldCodes, strayParameters } from './signs.js';
 
 /** The first that matches has the tensor. */
 const SCHEMES: readonly Scheme[] = [
@@ -30,20 +34,26 @@ const SCHEMES: readonly Scheme[] = [
   mlx,
   compressedIntegers,
   compressedFp4,
-  compressedMxfp8,
+  ...mxfp8,
   compressedSparse,
   modelOptNvfp4,
   modelOptExpertsNvfp4,
   modelOptExpertsFp8,
+  modelOptMxfp4,
+  ...deepSeekFp4,
+  bitnet,
   gptOss,
   gptOssOriginal,
   mistral,
   scaled,
   blockFp8,
+  deepSeekFp8,
 ];
 
 /** Some schemes keep a shape in a small tensor. Listing this many at once lets those reads overlap. */
 const BATCH = 256;
+
+const UNPACKED_BITNET = 'the config says bitnet, but it is not packed in uint8';
 
 interface Match {
   readonly scheme: Scheme;
@@ -73,8 +83,9 @@ class Lister {
   readonly #matches = new Map<string, Match>();
   readonly #used = new Set<string>();
   readonly #comfySignOf: ReturnType<typeof comfySigns>;
-  /** The types of codes that have tiles of scales. Such a checkpoint has no matrix of them without. */
-  readonly #tiledTypes = new Set<string>();
+  /** The types of codes that have scales, where the checkpoint can be expected to have no matrix of them without. */
+  readonly #scaledTypes = new Set<string>();
+  #hasZeroPoints = false;
   #strayOf: ReturnType<typeof strayParameters> | undefined;
 
   constructor(checkpoint: Checkpoint) {
@@ -83,20 +94,24 @@ class Lister {
     this.#comfySignOf = comfySigns(checkpoint);
     for (const entry of checkpoint.entries.values()) {
       const match = matchOf(entry, checkpoint.entries);
-      if (match) this.#matches.set(entry.name, match);
-      if (match?.scheme === blockFp8 && match.companions[0]?.shape.length === 2) this.#tiledTypes.add(entry.type.name);
-      for (const { name } of match?.companions ?? []) this.#used.add(name);
+      if (!match) continue;
+      this.#matches.set(entry.name, match);
+      const hasGrid = match.companions.some(({ shape }) => shape.length > 1);
+      if (hasGrid || checkpoint.unseen) this.#scaledTypes.add(entry.type.name);
+      this.#hasZeroPoints ||= checkpoint.entries.has(`${entry.name}_zero_point`);
+      for (const { name } of match.companions) this.#used.add(name);
     }
   }
 
   async list(entry: Entry): Promise<Listing> {
     const match = this.#matches.get(entry.name);
-    const isSuspect = match || (mayHoldCodes(entry) && !this.#used.has(entry.name));
+    const isSuspect = match || this.#isScaledFloat(entry) || (mayHoldCodes(entry) && !this.#used.has(entry.name));
     const outcome = isSuspect ? await orFault(() => this.#decode(entry, match)) : undefined;
     if (outcome && !(outcome instanceof TensorError)) return outcome;
 
-    const stored = await listAsStored(entry, this.#context.entries);
-    if (!outcome) return stored;
+    const listed = await listAsStored(entry, this.#context.entries);
+    if (!outcome) return listed;
+    const stored = { ...listed, needs: match?.companions.map(({ values }) => values) };
     const sign = outcome.message;
     if (stored.form !== 'refused') return undecoded(stored, sign);
     // Not even `read` has anything to give. A scheme that matched knows best why.
@@ -106,7 +121,7 @@ class Lister {
 
   /** Gives undefined for a tensor that is what it seems. */
   async #decode(entry: Entry, match: Match | undefined): Promise<Listing | undefined> {
-    const sign = await this.#signOf(entry, match !== undefined);
+    const sign = await this.#signOf(entry, match);
     if (sign) refuseFile(sign);
     if (!match) return undefined;
     const { name, type, shape, values } = entry;
@@ -121,20 +136,36 @@ class Lister {
     };
   }
 
-  /** What shows that the tensor is in a scheme other than the one it matched, or than none. */
-  async #signOf(entry: Entry, isMatched: boolean): Promise<string | undefined> {
-    this.#strayOf ??= strayParameters([...this.#context.entries.values()].filter(({ name }) => !this.#used.has(name)));
-    const sign = (await this.#comfySignOf(entry)) ?? this.#strayOf(entry, isMatched);
-    const isWeight = looksLikeWeight(entry);
-    if (sign || !(isMatched || isWeight || isNarrow(entry))) return sign;
+  /** Most tools leave a scale that is already applied beside such a weight, but BitNet's is not. */
+  #isScaledFloat(entry: Entry): boolean {
+    return isWideFloat(entry) && this.#context.entries.has(`${entry.name}_scale`);
+  }
 
-    const lacksScale = isWeight && !isMatched;
-    if (lacksScale && entry.shape.length === 2 && this.#tiledTypes.has(entry.type.name))
-      return 'it lacks the scale_inv that other weights have, which may be in another shard';
-    const config = await orFault(this.#context.config);
-    // A scheme that needs the config is refused when it asks for it.
-    if (config instanceof TensorError) return lacksScale ? config.message : undefined;
-    if (!config) return undefined;
+  /** What shows that the tensor is in a scheme other than the one it matched, or than none. */
+  async #signOf(entry: Entry, match: Match | undefined): Promise<string | undefined> {
+    const { entries, unseen, config: readConfig } = this.#context;
+    const isBitnet = async (): Promise<boolean> => textOf((await readConfig())?.quant_method) === 'bitnet';
+    if (!match && isWideFloat(entry)) return (await isBitnet()) ? UNPACKED_BITNET : undefined;
+    this.#strayOf ??= strayParameters([...entries.values()].filter(({ name }) => !this.#used.has(name)));
+    const sign = (await this.#comfySignOf(entry)) ?? this.#strayOf(entry, match !== undefined);
+    const isWeight = looksLikeWeight(entry);
+    if (sign || !(match || isWeight || isNarrow(entry))) return sign;
+
+    const lacksScale = isWeight && !match;
+    if (lacksScale && entry.shape.length > 1 && this.#scaledTypes.has(entry.type.name))
+      return 'it lacks the scale that other weights have, which may be in another shard';
+    if (lacksScale && isPackedWords(entry, this.#context.metadata)) return 'it is packed, but it has no scale';
+    const config = await orFault(readConfig);
+    // The whole config might have shown a sign.
+    if (config instanceof TensorError) return match?.scheme.isSelfDescribed ? undefined : config.message;
+    if (!config) {
+      const mayLackZeroPoint =
+        match?.scheme === scaled && entry.type.name === 'int8' && !entries.has(`${entry.name}_zero_point`);
+      return mayLackZeroPoint && unseen && this.#hasZeroPoints
+        ? `its weight_zero_point may be in ${unseen}`
+        : undefined;
+    }
+    if (match && match.scheme !== bitnet && (await isBitnet())) return UNPACKED_BITNET;
     return foreignSignOf(config) ?? (lacksScale ? 'the config states a quantization, but it has no scale' : undefined);
   }
 }

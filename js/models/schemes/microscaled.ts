@@ -5,9 +5,9 @@ import type { Job } from '../io/job.js';
 import { denseForm } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
-import { arrayOf, refuseEntry, viewOf, widthOf, withWidth } from './companions.js';
+import { arrayOf, expectEntry, refuseEntry, viewOf, widthOf, withWidth } from './companions.js';
 import type { Entry } from './entries.js';
-import { readingBy, type Weight } from './scheme.js';
+import { readingBy, type Scheme, type Weight } from './scheme.js';
 
 export interface Microscaling {
   readonly name: string;
@@ -36,22 +36,54 @@ export const NVFP4: Microscaling = {
 export const nvfp4Of = (bytes: number, blocks: number | undefined): Microscaling =>
   bytes / 16 === blocks ? { ...NVFP4, blockSize: 32, blockBytes: 16 } : NVFP4;
 
-/** Whether each row of `codes` is whole blocks, and `scales` has a scale for each, as plain bytes or in its own type. */
-export function isMicroscaled(codes: Entry, scales: Entry, { scaleDtype, blockBytes }: Microscaling): boolean {
+/** The endings of the codes and of their scales: in most tools, in transformers' FP8, and in DeepSeek's own files. */
+export const SCALE_ENDINGS = [
+  ['', '_scale'],
+  ['', '_scale_inv'],
+  ['weight', 'scale'],
+] as const;
+
+/** Whether each row of `codes` is whole blocks, and `scales` has a scale for each. */
+export function hasBlocksOf(codes: Entry, scales: Entry, { blockBytes }: Microscaling): boolean {
   const blocks = (widthOf(codes) * (codes.type.bits as number)) / 8 / blockBytes;
-  return (
-    codes.shape.length > 1 &&
-    ['uint8', scaleDtype].includes(scales.type.name) &&
-    withWidth(codes.shape, blocks).join() === scales.shape.join()
-  );
+  return codes.shape.length > 1 && withWidth(codes.shape, blocks).join() === scales.shape.join();
 }
+
+/** The same, with the scales as plain bytes or in the format's own type. */
+export const isMicroscaled = (codes: Entry, scales: Entry, format: Microscaling): boolean =>
+  ['uint8', format.scaleDtype].includes(scales.type.name) && hasBlocksOf(codes, scales, format);
 
 export function microscaledWeight(codes: Entry, scales: Entry, format: Microscaling): Weight {
   const { name, dtype, scaleDtype, blockSize } = format;
   const shape = withWidth(scales.shape, widthOf(scales) * blockSize);
-  const scaling = { scale: viewOf(scales, scaleDtype, scales.shape), axis: shape.length - 1, blockSize };
+  const scale =
+    scales.type.name === 'uint8'
+      ? viewOf(scales, scaleDtype, scales.shape)
+      : expectEntry(scales, 'float', scales.shape);
+  const scaling = { scale, axis: shape.length - 1, blockSize };
   return { shape, encoding: name, ...denseForm(viewOf(codes, dtype, shape), scaling) };
 }
+
+/** A scheme that is nothing but the format, under these endings. */
+export function microscaledScheme(
+  format: Microscaling,
+  types: RegExp,
+  ending: string,
+  scales: string,
+): Scheme<'scales'> {
+  return {
+    name: format.name,
+    types,
+    ending,
+    needed: { scales },
+    matches: ({ codes, scales }) => isMicroscaled(codes, scales, format),
+    describe: ({ codes, scales }) => microscaledWeight(codes, scales, format),
+  };
+}
+
+export const mxfp8 = SCALE_ENDINGS.map(([ending, scales]) =>
+  microscaledScheme(MXFP8, /^float8e4m3fn$/, ending, scales),
+);
 
 /** Gives a reader of NVFP4's block scales with its second scale applied, which is one in all or one for each expert. */
 export function nvfp4ScaleReader(

@@ -1,9 +1,10 @@
 // NVIDIA's ModelOpt. The scale of `x.weight` is `x.weight_scale`, and that of stacked experts `x` is `x_weight_scale`.
 
 import { transpose } from '../../api.js';
+import { quote, refuseFile } from '../io/errors.js';
 import { readRows } from '../tensors/stored-array.js';
 import { expectEntry, viewOf, widthOf } from './companions.js';
-import { nvfp4Of, nvfp4ScaleReader, nvfp4Weight } from './microscaled.js';
+import { MXFP4, microscaledScheme, nvfp4Of, nvfp4ScaleReader, nvfp4Weight } from './microscaled.js';
 import { BYTE_CODES, describeScaled } from './scaled.js';
 import { readingBy, type Scheme, type Weight, type WeightEntries } from './scheme.js';
 
@@ -31,8 +32,14 @@ function nvfp4NamedWith(scaleEnding: string): Scheme<Needed> {
     ending: '',
     needed: { scales: scaleEnding, second: `${scaleEnding}_2` },
 
-    describe(weight) {
+    describe(weight, { metadata }) {
       const { codes, scales, second } = weight;
+      // Its export for diffusers may swizzle the scales into tiles of 128 x 4, and records only that it touched the file.
+      const [height = 1, width = 1] = scales.shape.slice(-2);
+      if (metadata.quantization_config !== undefined && height % 128 === 0 && width % 4 === 0)
+        refuseFile(
+          `${quote(scales.name)} may be swizzled, as __metadata__ has a quantization_config; export it without post-processing`,
+        );
       if (codes.shape.length === 3 && widthOf(codes) === widthOf(scales)) return columnBlocks(weight);
       return nvfp4Weight(codes, scales, nvfp4ScaleReader(scales, second, 'multiplies'));
     },
@@ -41,6 +48,8 @@ function nvfp4NamedWith(scaleEnding: string): Scheme<Needed> {
 
 export const modelOptNvfp4 = nvfp4NamedWith('_scale');
 export const modelOptExpertsNvfp4 = nvfp4NamedWith('_weight_scale');
+
+export const modelOptMxfp4 = microscaledScheme(MXFP4, /^uint8/, '', '_scale');
 
 export const modelOptExpertsFp8: Scheme<'scale'> = {
   name: 'ModelOpt FP8',

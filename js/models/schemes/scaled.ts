@@ -1,18 +1,11 @@
 // Codes of int8 or float8 in the weight's own shape, beside one scale, one for each channel, or a grid of them.
 
 import { quote, refuseFile } from '../io/errors.js';
-import { denseForm, orFault } from '../tensors/listing.js';
+import { denseForm } from '../tensors/listing.js';
 import { fitScaling, type Scaling } from '../tensors/scaling.js';
 import { countOf } from '../tensors/stored-array.js';
 import { arrayOf, widthOf } from './companions.js';
-import {
-  type Config,
-  expectStatedCompanions,
-  fieldsOf,
-  refuseWithoutConfig,
-  textOf,
-  weightGroupsOf,
-} from './config.js';
+import { type Config, expectStatedCompanions, refuseWithoutConfig, textOf, weightGroupsOf } from './config.js';
 import type { Entry } from './entries.js';
 import { fittingBlock, inferBlock } from './groups.js';
 import type { Context, Scheme, Weight, WeightEntries } from './scheme.js';
@@ -70,13 +63,21 @@ function channelBlockOf({ codes, scale }: ScaledEntries, method: string): number
   return isDoubtful ? refuseWithoutConfig(`which axis the scale [${scale.shape.join(', ')}] is for`) : undefined;
 }
 
+/** ModelOpt keeps the axes of a block among those of its scales, as in `[2, 1, 2, 1]`. */
+function withoutBlockAxes({ codes, scale }: ScaledEntries): Entry {
+  const { shape } = scale;
+  const hasThem =
+    codes.shape.length > 1 && shape.length === codes.shape.length + 2 && shape.at(-1) === 1 && shape.at(-3) === 1;
+  return hasThem ? { ...scale, shape: [...shape.slice(0, -3), shape.at(-2) as number] } : scale;
+}
+
 /** The scaling that the shapes and the config leave no doubt of. `blocks` adds to the sizes that the config states. */
-export async function settleScaling(weight: ScaledEntries, context: Context, blocks: unknown[] = []): Promise<Scaling> {
-  const { codes, scale } = weight;
-  // A damaged config does not count against a weight that needs none.
-  expectStatedCompanions(weightGroupsOf(fieldsOf(await orFault(context.config))), weight.zeroPoint);
-  if (isByRow(codes, scale)) return scalingOf(weight);
+export async function settleScaling(given: ScaledEntries, context: Context, blocks: unknown[] = []): Promise<Scaling> {
   const config = await context.config();
+  const weight = { ...given, scale: withoutBlockAxes(given) };
+  const { codes, scale } = weight;
+  expectStatedCompanions(weightGroupsOf(config), weight.zeroPoint);
+  if (isByRow(codes, scale)) return scalingOf(weight);
   const block =
     fittingBlock(codes.shape, scale.shape, [...blocks, ...statedBlocksOf(config)]) ??
     channelBlockOf(weight, textOf(config?.quant_method));

@@ -28,6 +28,8 @@ export interface Scheme<Needed extends string = never, Optional extends string =
   readonly plainEnding?: string;
   readonly needed: Record<Needed, string>;
   readonly optional?: Record<Optional, string>;
+  /** Whether its tensors name their tool, so that a damaged config does not count against them. */
+  readonly isSelfDescribed?: boolean;
   /** Tells the scheme from others that use the same names. */
   matches?(weight: WeightEntries<Needed, Optional>): boolean;
   /** Refuses what does not fit, and what is left open without a config. */

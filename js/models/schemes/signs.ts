@@ -41,6 +41,12 @@ export function looksLikeWeight({ name, type }: Named): boolean {
   return type.name.startsWith('float') || /weight|qdata|packed|_proj/.test(splitName(name)[1]);
 }
 
+/** Whether its type and shape are those of MLX's words of codes, or of bitsandbytes' column of bytes. */
+export function isPackedWords({ name, type, shape }: Named, metadata: Record<string, unknown>): boolean {
+  if (type.name === 'uint32') return metadata.format === 'mlx';
+  return type.name === 'uint8' && name.endsWith('.weight') && shape.length === 2 && shape[1] === 1;
+}
+
 /** Finds, for a tensor, one of `unused` that looks like a scale or a zero point of its layer. */
 export function strayParameters(unused: Iterable<Named>): (entry: Named, isDecoded: boolean) => string | undefined {
   const ofWeights = new Map<string, string>();

@@ -79,7 +79,7 @@ export interface Label {
   readonly isRowMajor?: boolean | undefined;
   /** Present where the file keeps it sparse. */
   readonly indexBytes?: number | undefined;
-  /** The `values` of the companions that it means nothing without, besides those of its `scaling`. */
+  /** The `values` of the companions that it means nothing without. By default, those of its `scaling`. */
   readonly needs?: readonly Region[] | undefined;
   /** What the weight is called where it is not quantized, if that differs. */
   readonly plainName?: string | undefined;
@@ -134,8 +134,8 @@ export function withNumbers(listing: Listing): Listing<Exclude<Form, Refusal>> {
 /** The `values` of all the companions that were found for it. */
 export function needsOf(listing: Listing): Region[] {
   const { scale, zeroPoint, offset } = elementsOf(listing)?.scaling ?? {};
-  const parameters = [scale, zeroPoint, offset].flatMap((array) => (typeof array === 'object' ? [array.bytes] : []));
-  return [...(listing.needs ?? []), ...parameters];
+  const arrays = [scale, zeroPoint, offset].filter((array) => typeof array === 'object');
+  return [...new Set(listing.needs ?? arrays.map(({ bytes }) => bytes))];
 }
 
 /** The `values` that went into the numbers of any of these. */

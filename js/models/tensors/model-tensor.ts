@@ -7,7 +7,7 @@ import { type Job, startJob } from '../io/job.js';
 import { checkWholeBlocks, readBlocks } from './blocks.js';
 import { type Codes, readCodes, toFloats } from './codes.js';
 import { readFloats } from './floats.js';
-import { byteLengthOf, type ElementForm, elementsOf, type Listing, storedOf, withNumbers } from './listing.js';
+import { byteLengthOf, type ElementForm, elementsOf, type Listing, needsOf, storedOf, withNumbers } from './listing.js';
 import { Pieces } from './pieces.js';
 import { readByteRange, readOutOption, readSelection } from './read-options.js';
 import { allRows, type Selection } from './rows.js';
@@ -64,6 +64,10 @@ export class ListedTensor implements ModelTensor {
 
   get [LISTING](): Listing {
     return this.#listing;
+  }
+
+  get parameterByteLength(): number {
+    return needsOf(this.#listing).reduce((sum, { size }) => sum + size, 0);
   }
 
   get stored(): { dtype: string; shape: number[] } {

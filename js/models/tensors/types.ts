@@ -82,6 +82,8 @@ export interface ModelTensor {
   readonly shape: number[];
   /** As stored, sparse indices included. */
   readonly byteLength: number;
+  /** The stored size of its scales, zero points and other companions. */
+  readonly parameterByteLength: number;
   /** For people to read, such as `'Q4_K'` or `'float16, sparse 1x4'`. */
   readonly encoding: string;
   /** As the file has it. `dtype` is a `DType`, a `GgmlType`, or the file's own name for the type. */

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { dequantize } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
-import { assertRefused, floatsOf } from '../helpers.mjs';
+import { assertRefused, floatsOf, numbersOf } from '../helpers.mjs';
 import { bytesOf } from '../writers/bytes.mjs';
 import { writeSafetensors } from '../writers/safetensors.mjs';
 
@@ -33,14 +32,11 @@ export async function assertDecodes(weight, jsonFiles) {
   const rowsOf = (begin, end) => whole.slice((begin * whole.length) / height, (end * whole.length) / height);
   async function assertPart(options, count, expected) {
     assert.deepEqual(await floatsOf(tensor, options), expected, JSON.stringify(options));
-    const codes = await tensor.read(options);
-    assert.deepEqual(codes.shape, [count, ...shape.slice(1)]);
-    const { data } = dequantize(codes, codes.scale ? {} : { scale: 1 });
-    assert.deepEqual(
-      Array.from(data, (x) => x + 0),
-      expected,
-      `read with ${JSON.stringify(options)}`,
-    );
+    for (const method of ['read', 'readStored']) {
+      const codes = await tensor[method](options);
+      assert.deepEqual(codes.shape, [count, ...shape.slice(1)]);
+      assert.deepEqual(numbersOf(codes), expected, `${method} with ${JSON.stringify(options)}`);
+    }
   }
   for (const [begin, end] of [
     [0, height],

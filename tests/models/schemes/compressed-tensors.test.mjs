@@ -57,7 +57,7 @@ test('a weight is refused without the zero point or the group index that the con
   const asymmetric = config([{ num_bits: 8, symmetric: false }]);
   await assertDecodes(changed(bytes, entry('x.weight_zero_point', 'I8', [2, 1], [1, 2])), asymmetric);
   await assertNotDecoded(bytes, asymmetric, /no weight_zero_point/);
-  await assertDecodes({ ...bytes, values: [3, 40] }, { 'config.json': '{' });
+  await assertDecodes({ ...bytes, values: [3, 40] });
 
   const shuffled = packedIntegers({ shape: [4, 64], index: 'shuffled' });
   const ordering = (actorder) => config([{ num_bits: 4, actorder }]);

@@ -62,6 +62,12 @@ const GPTQ_ZEROS = {
       zeros.map((zero) => (zero + 2 ** bits - 1) % 2 ** bits),
       bits,
     ),
+  // AutoRound has no way to store 0, and has one for the code after the last.
+  unwrapped: (zeros, bits) =>
+    words(
+      zeros.map((zero) => zero - 1),
+      bits,
+    ),
   words(zeros, bits) {
     const ones = bits === 3 ? [0x24924924, 0x92492492, 0x49249249] : words(Array(32 / bits).fill(1), bits);
     return words(zeros, bits).map((word, i) => word - ones[i % ones.length]);
@@ -76,6 +82,7 @@ export function gptq({ shape, bits = 4, size = 32, zeros = 'words', index = 'ord
   const codes = randomCodes(outputs, inputs, bits);
   const points = symmetric ? matrix(groups, outputs, () => 2 ** (bits - 1)) : randomCodes(groups, outputs, bits);
   if (!symmetric) points[0][1] = 0;
+  if (zeros === 'unwrapped') for (const row of points) row.splice(0, outputs, ...row.map((zero) => zero || 2 ** bits));
   const scales = randomHalves(groups, outputs);
   const tensors = [
     grid('x.qweight', 'I32', turned(codes.map((row) => words(row, bits)))),
@@ -326,6 +333,17 @@ export function bitmask({ shape, twoOfFour = false, float8 = false }) {
     (n, k) => mask[n][k] * decodeFloat(codes[n][k], float8 ? 'float8e4m3fn' : 'float16') * scales[n],
   );
   return { tensors, shape, values: values.flat() };
+}
+
+/** A stored row holds one row from each quarter of the outputs. */
+export function bitnet({ shape, scale = 4, divides = true }) {
+  const [outputs, inputs] = shape;
+  const weights = matrix(outputs, inputs, () => below(3) - 1);
+  const bytes = matrix(outputs / 4, inputs, (row, k) =>
+    range(4).reduce((byte, i) => byte | ((weights[row + (i * outputs) / 4][k] + 1) << (2 * i)), 0),
+  );
+  const tensors = [grid('x.weight', 'U8', bytes), entry('x.weight_scale', 'F32', [1], [scale])];
+  return { tensors, shape, values: weights.flat().map((weight) => (divides ? weight / scale : weight * scale)) };
 }
 
 /** `block` has a size for each axis, and `scaleShape` relabels the grid of scales. */

@@ -2,7 +2,7 @@
 import { writeSafetensors } from '../writers/safetensors.mjs';
 import * as encode from './encoders.mjs';
 
-export const SCHEME_CONFIG = { quantization: { bits: 4, group_size: 32 } };
+export const SCHEME_CONFIG = { quantization: { bits: 4, group_size: 32 }, expert_dtype: 'fp4' };
 
 const shape = [8, 64];
 
@@ -28,6 +28,8 @@ export const SCHEME_WEIGHTS = [
   ),
   encode.bitmask({ shape: [4, 11] }),
   encode.bitmask({ shape: [4, 12], twoOfFour: true, float8: true }),
+  encode.microscaled({ shape, mode: 'mxfp4', codes: ['x.weight', 'U8'], scales: ['x.weight_scale', 'U8'] }),
+  encode.microscaled({ shape, mode: 'mxfp4', codes: ['x.weight', 'I8'], scales: ['x.scale', 'F8_E8M0'] }),
   encode.gptOss({ shape: [2, 2, 32] }),
   encode.scaledFloat8({ shape: [4, 8], block: [2, 4], names: ['x.weight', 'x.qscale_weight'] }),
 ];

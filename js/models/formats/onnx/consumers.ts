@@ -72,6 +72,14 @@ function traceBack(scaling: Scaling, { node, route }: Arrival, rank: number): Sc
   return { ...scaling, axis: before ?? refuseFile(`it is rearranged before ${node.opType} scales it by groups`) };
 }
 
+/** The parameters of a batch of matrices have its axes too, as in `[2, 1, 5]`, and are broadcast. */
+function overBatch(scaling: Scaling, { opType }: Node, shape: readonly number[]): Scaling {
+  const grid = scaling.scale.shape;
+  if (grid.length < 3 || !/^(QLinearMatMul|DynamicQuantizeMatMul|MatMulIntegerToFloat)$/.test(opType)) return scaling;
+  const blockSize = shape.map((size, axis) => (grid.at(axis - shape.length) === size ? 1 : Math.max(size, 1)));
+  return { ...scaling, axis: undefined, blockSize };
+}
+
 export function readAs(weights: Constant, arrival: Arrival, flow: Flow): Reading {
   const { node, input, route } = arrival;
   const readPacked = PACKED.get(node.opType)?.[input];
@@ -81,7 +89,7 @@ export function readAs(weights: Constant, arrival: Arrival, flow: Flow): Reading
 
   const { shape, type } = weights;
   const findScaling = UNPACKED.get(node.opType)?.[input] as FindScaling;
-  const given = findScaling(node, shape.length, flow);
+  const given = overBatch(findScaling(node, shape.length, flow), node, shape);
   return {
     shape,
     encoding: type.name,

@@ -120,6 +120,7 @@ async function listDescribed(
     stored: { dtype: values.dtype, shape: values.shape },
     values: values.bytes,
     indexBytes: sparse && indexBytes,
+    needs: PARAMETERS.flatMap((role) => stored[role]?.bytes ?? []),
     ...(sparse
       ? sparseForm({ read: (_, job) => readSparseCodes(stored, job as Job) }, scaling)
       : denseForm(values, scaling)),

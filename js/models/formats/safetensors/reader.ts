@@ -6,7 +6,7 @@ import type { Place } from '../../io/place.js';
 import type { Job } from '../../io/region.js';
 import type { Entry } from '../../schemes/entries.js';
 import { listEntries } from '../../schemes/list.js';
-import { type Contents, isUnscaled, type Listing, undecoded } from '../../tensors/listing.js';
+import { type Contents, type Listing, orFault, undecoded } from '../../tensors/listing.js';
 import { readParts } from '../parts.js';
 import { applyDescription } from './description.js';
 import { readShard, type Shard } from './header.js';
@@ -28,6 +28,10 @@ const CODES = /^(u?int8|uint32|float[48])/;
 
 const isListed = ({ described }: Entry): boolean => described !== 'part';
 
+/** Bare bytes may be any one shard of a checkpoint. */
+const unseenFrom = ({ folder }: Place, map?: WeightMap): string | undefined =>
+  folder || map ? undefined : 'another shard';
+
 async function readDescribedShard(header: Header): Promise<Shard> {
   const { entries, metadata } = await readShard(header);
   return applyDescription(entries, metadata, header.job);
@@ -40,10 +44,11 @@ async function list(
   metadata: Shard['metadata'],
   place: Place,
   job: Job,
+  unseen?: string,
 ): Promise<Listing[]> {
   const entries = new Map<string, Entry>();
   for (const entry of all) if (!entry.described) entries.set(entry.name, entry);
-  const checkpoint = { entries, metadata, json: place.json, job };
+  const checkpoint = { entries, unseen, metadata, json: place.json, job };
   const guessed = (
     await listEntries(
       own.filter(({ described }) => !described),
@@ -92,7 +97,7 @@ export async function readIndexedShards({ file, job }: Header, place: Place): Pr
   return readWhole(filesOf(map), map, { ...place, allParts: true }, job);
 }
 
-/** Lists one shard, with the parts that its weights have in others. What lacks a part is not passed off as numbers. */
+/** Lists one shard, with the companions that its weights have in others. What lacks one is not passed off as numbers. */
 async function readAmongOthers({ entries, metadata }: Shard, place: Place, job: Job): Promise<Contents> {
   const map = await findWeightMap(place);
   const keys = new Set(entries.filter(mayHoldCodes).flatMap(keysOf));
@@ -109,15 +114,21 @@ async function readAmongOthers({ entries, metadata }: Shard, place: Place, job: 
       lacking.set(key, `${quote(name)} is in ${quote(file)}, which is missing or damaged`);
   }
   const unread = map ? undefined : files.find((_, i) => !others[i]);
+  const unseen = unread ? `${quote(unread)}, which is missing or damaged` : unseenFrom(place, map);
+  const hasConfig = unread && (await orFault(() => place.json('config.json'))) !== undefined;
   const listed = entries.filter(isListed);
-  const listings = (await list(entries, all, metadata, place, job)).map((listing, i) => {
+  const listings = (await list(entries, all, metadata, place, job, unseen)).map((listing, i) => {
     const entry = listed[i] as Entry;
     if (entry.described) return listing;
     const sign = mayHoldCodes(entry) && keysOf(entry).flatMap((key) => lacking.get(key) ?? [])[0];
     if (sign) return undecoded(listing, sign);
-    const mayLackParts = isKeptValues(entry) || (entry.shape.length > 1 && CODES.test(entry.type.name));
-    return unread && isUnscaled(listing) && mayLackParts
-      ? undecoded(listing, `its scale or mask may be in ${quote(unread)}, which is missing or damaged`)
+    const mayLackScale = isKeptValues(entry)
+      ? listing.form === 'refused'
+      : listing.form === 'plain' && entry.shape.length > 1 && CODES.test(entry.type.name);
+    const mayLackZeroPoint =
+      listing.form === 'quantized' && entry.type.name === 'int8' && listing.scaling && !listing.scaling.zeroPoint;
+    return unread && (mayLackScale || (mayLackZeroPoint && !hasConfig))
+      ? undecoded(listing, `its scale, zero point or mask may be in ${unseen}`)
       : listing;
   });
   return { listings, metadata };
@@ -135,5 +146,5 @@ export async function readSafetensors(header: Header, place: Place): Promise<Con
   const { entries, metadata } = shard;
   if (!place.allParts && place.name !== undefined && entries.some((entry) => !entry.described && mayHoldCodes(entry)))
     return readAmongOthers(shard, place, job);
-  return { listings: await list(entries, entries, metadata, place, job), metadata };
+  return { listings: await list(entries, entries, metadata, place, job, unseenFrom(place)), metadata };
 }

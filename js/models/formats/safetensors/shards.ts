@@ -65,12 +65,12 @@ const isDenseFloat = (entry: Entry): boolean => isWideFloat(entry) && !isKeptVal
 /** bitsandbytes may label its codes as a column of any dtype. */
 export const mayHoldCodes = (entry: Entry): boolean => !isDenseFloat(entry) || entry.shape[1] === 1;
 
-/** What the parts of an entry start with: its layer's name, as in `x.scales`, or its own, as in `x.weight.absmax`. */
+/** What the companions of an entry start with: its layer's name, as in `x.scales`, or its own, as in `x.weight.absmax`. */
 export function keysOf(entry: Entry): string[] {
   return isDenseFloat(entry) ? [`${entry.name}.`] : [`${entry.name}.`, parentOf(entry.name)];
 }
 
-/** The keys of the entries that a tensor of this name may be a part of. */
+/** The keys of the entries that a tensor of this name may be a companion of. */
 export function keysServedBy(name: string): string[] {
   const parent = parentOf(name);
   return [parent, `${parent}.`, `${parentOf(parent)}.`];
