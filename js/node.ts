@@ -9,7 +9,8 @@ import {
   type Writables,
   type WriteModelOptions,
 } from './models/convert/write.js';
-import { openLocated, readSettings, SHARED_OPTIONS } from './models/formats/open.js';
+import { openLocated, readOpeningOptions, SHARED_OPTIONS } from './models/formats/open.js';
+import { isAddress } from './models/formats/origins.js';
 import { asyncCall, quote, within } from './models/io/errors.js';
 import type { Model, OpenModelFileOptions } from './models/tensors/types.js';
 import { locateOnDisk } from './node/disk-folder.js';
@@ -23,7 +24,7 @@ export interface SaveModelFileOptions extends WriteModelOptions {
 }
 
 function readPath(path: unknown): string {
-  if (typeof path === 'string' && !/^https?:\/\//i.test(path)) return path;
+  if (typeof path === 'string' && !isAddress(path)) return path;
   if (!(path instanceof URL))
     refuseValue('ARGUMENT', 'path', path, 'a path or a file URL. For bytes or a web address, use openModel()');
   try {
@@ -34,17 +35,12 @@ function readPath(path: unknown): string {
 }
 
 /** Opens a model's file or its folder. Its other files are looked for in that folder, and nowhere else. */
-export function openModelFile(path: string | URL): Promise<Model>;
-/** Opens a model's file or its folder. Its other files are looked for in that folder, and nowhere else. */
-export function openModelFile(path: string | URL, options?: OpenModelFileOptions): Promise<Model>;
-export function openModelFile(path: string | URL, second?: unknown, list?: unknown): Promise<Model> {
-  // `paths.map(openModelFile)` passes an index and the list.
-  const options = Array.isArray(list) ? undefined : second;
+export function openModelFile(path: string | URL, options?: OpenModelFileOptions): Promise<Model> {
   return asyncCall(
     'openModelFile',
-    () => ({ ...readSettings(readOptions(options, SHARED_OPTIONS)), given: readPath(path) }),
-    ({ given, ...settings }) =>
-      within(quote(given), () => openLocated((job) => locateOnDisk(given, settings, job), settings)),
+    () => ({ ...readOpeningOptions(readOptions(options, SHARED_OPTIONS)), given: readPath(path) }),
+    ({ given, ...opening }) =>
+      within(quote(given), () => openLocated((job) => locateOnDisk(given, opening, job), opening)),
   );
 }
 

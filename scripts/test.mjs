@@ -72,6 +72,7 @@ function conformance() {
     ['models/run.mjs', 'models.js'],
     ['check-files.mjs', 'node.js', 'checkpoints'],
     ['check-files.mjs', 'node.js', 'formats'],
+    ['check-files.mjs', 'node.js', 'frameworks'],
     ['check-files.mjs', 'node.js', 'release/4b367a1'],
   ])) {
     const [script = '', ...paths] = [runner, ...folders].map((path) => join(ANSWERS, path));

@@ -1,6 +1,6 @@
 // Opens the models that are named on the command line.
 import { fileURLToPath } from 'node:url';
-import { openLocated, openModel, readSettings } from '../models/formats/open.js';
+import { openLocated, openModel, readOpeningOptions } from '../models/formats/open.js';
 import { isFileRefusal, quote, refuseFile, within } from '../models/io/errors.js';
 import type { Model } from '../models/tensors/types.js';
 import { locateOnDisk } from '../node/disk-folder.js';
@@ -34,7 +34,7 @@ export async function open(
       return refuseFile(`${quote(origin + pathname)}: ${error.message}`);
     });
   }
-  const settings = readSettings({ allParts: true, signal });
+  const settings = readOpeningOptions({ allParts: true, signal });
   const path = location.startsWith('file://') ? fileURLToPath(location) : location;
   return within(quote(path), () => openLocated((job) => locateOnDisk(path, settings, job, onOpen), settings));
 }

@@ -1,91 +1,37 @@
-import { closeSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { closeSync, fstatSync, openSync, read, type Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { refuseRead } from '../models/io/devices.js';
 import { Lanes } from '../models/io/lanes.js';
-import type { Device } from '../models/io/plan.js';
 import type { Meter } from '../models/io/progress.js';
 import { deviceRegion, type Region } from '../models/io/region.js';
 
 /** For all files together, so it bounds the open descriptors too. */
 const lanes = new Lanes(16);
+/** The system reads whole pages anyway. */
+const WIDEST_GAP = 2 ** 14;
 
-/** A read that holds the thread this long did not come from the system's cache. */
-const SLOW_READ_MILLISECONDS = 20;
-/** The pool then reads for this many times as long, so a slow disk holds the thread for a tenth of the time. */
-const SLOW_SPELL = 10;
-/** How long reads may go on before timers and sockets get a turn. */
-const TURN_MILLISECONDS = 4;
+const readInto = promisify(read);
 
-let turn: Promise<void> | undefined;
-let lastTurn = 0;
-
-function letOthersRun(): Promise<void> | undefined {
-  if (performance.now() - lastTurn < TURN_MILLISECONDS) return undefined;
-  turn ??= nextTurn().then(() => {
-    lastTurn = performance.now();
-    turn = undefined;
-  });
-  return turn;
+/** A writer can put the time of modification back, but not that of the last change, which chmod and ln move too. */
+function isSame(before: Stats, now: Stats): boolean {
+  const agrees = (key: keyof Stats): boolean => before[key] === now[key];
+  const isRewritten = !agrees('ctimeMs') && agrees('mode') && agrees('nlink');
+  return agrees('ino') && agrees('size') && agrees('mtimeMs') && !isRewritten;
 }
 
-/**
- * The file is open only during a read, so that the caller has nothing to close. Cached bytes are read on this thread,
- * since handing them to another costs half as much again. A file that proves slow goes to the thread pool for a spell.
- */
-class DiskFile implements Device {
-  readonly lanes = lanes;
-  readonly isRemote = false;
-  /** The system reads whole pages anyway. */
-  readonly widestGap = 2 ** 14;
-  readonly size: number;
-  #slowUntil = 0;
-
-  constructor(
-    private readonly path: string,
-    private readonly opened: Stats,
-    private readonly meter: Meter | undefined,
-  ) {
-    this.size = opened.size;
-  }
-
-  async fill(target: Uint8Array, offset: number): Promise<void> {
-    await letOthersRun();
-    try {
-      for (let filled = 0; filled < target.length; ) {
-        const [rest, at] = [target.subarray(filled), offset + filled];
-        const [length, now] =
-          performance.now() < this.#slowUntil ? await this.#readInPool(rest, at) : this.#readHere(rest, at);
-        const { ino, size, mtimeMs } = this.opened;
-        if (length === 0 || now.ino !== ino || now.size !== size || now.mtimeMs !== mtimeMs)
-          throw new Error('the file has changed since it was opened');
-        filled += length;
-      }
-    } catch (error) {
-      refuseRead(offset, target.length, error);
+/** The file is open only during a read, so that the caller has nothing to close. */
+async function fillFrom(path: string, opened: Stats, target: Uint8Array, offset: number): Promise<void> {
+  const descriptor = openSync(path, 'r');
+  try {
+    for (let filled = 0; filled < target.length; ) {
+      const { bytesRead } = await readInto(descriptor, target, filled, target.length - filled, offset + filled);
+      if (bytesRead === 0 || !isSame(opened, fstatSync(descriptor)))
+        throw new Error('the file has changed since it was opened');
+      filled += bytesRead;
     }
-    this.meter?.read(target.length);
-  }
-
-  #readHere(target: Uint8Array, offset: number): [length: number, Stats] {
-    const start = performance.now();
-    const descriptor = openSync(this.path, 'r');
-    try {
-      return [readSync(descriptor, target, 0, target.length, offset), fstatSync(descriptor)];
-    } finally {
-      closeSync(descriptor);
-      const end = performance.now();
-      if (end - start > SLOW_READ_MILLISECONDS) this.#slowUntil = end + SLOW_SPELL * (end - start);
-    }
-  }
-
-  async #readInPool(target: Uint8Array, offset: number): Promise<[length: number, Stats]> {
-    const file = await open(this.path);
-    try {
-      return [(await file.read(target, 0, target.length, offset)).bytesRead, await file.stat()];
-    } finally {
-      await file.close();
-    }
+  } finally {
+    closeSync(descriptor);
   }
 }
 
@@ -94,5 +40,9 @@ export async function openOnDisk(path: string, meter: Meter | undefined): Promis
   const opened = await stat(path);
   if (!opened.isFile()) throw new Error(opened.isDirectory() ? 'it is a folder' : 'it is not a regular file');
   meter?.opened(opened.size);
-  return deviceRegion(new DiskFile(path, opened, meter));
+  async function fill(target: Uint8Array, offset: number): Promise<void> {
+    await fillFrom(path, opened, target, offset).catch((error) => refuseRead(offset, target.length, error));
+    meter?.read(target.length);
+  }
+  return deviceRegion({ size: opened.size, lanes, isRemote: false, widestGap: WIDEST_GAP, fill });
 }

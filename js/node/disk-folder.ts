@@ -1,17 +1,20 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep, win32 } from 'node:path';
 import { TensorError } from '../core/errors.js';
 import { reasonOf, refuse } from '../core/refuse.js';
 import { chooseModel } from '../models/formats/choose.js';
-import type { Settings } from '../models/formats/open.js';
-import { quote, refuseFile } from '../models/io/errors.js';
+import type { OpeningOptions } from '../models/formats/open.js';
+import { quote } from '../models/io/errors.js';
 import { type Folder, refuseOutside } from '../models/io/folder.js';
 import type { Job } from '../models/io/job.js';
 import type { Origin } from '../models/io/place.js';
 import type { Region } from '../models/io/region.js';
 import { openOnDisk } from './disk-file.js';
 
-const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'ENOENT';
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
+const isMissing = (error: unknown): boolean => /^(ENOENT|ENOTDIR)$/.test(codeOf(error));
+/** Any other failure is that of the path. */
+const isDiskFault = (error: unknown): boolean => /^E(?!NOENT|NOTDIR|LOOP|NAMETOOLONG|RR_)/.test(codeOf(error));
 
 function isInside(folder: string, path: string): boolean {
   const steps = relative(folder, path);
@@ -23,21 +26,48 @@ async function filesIn(folder: string): Promise<string[]> {
   return entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
 }
 
-/** A Hugging Face cache links a model's files into one folder of blobs. So a link may lead to where the model's own does. */
-function folderOfModel(folder: string, realModel: string, openFile: (path: string) => Promise<Region>): Folder {
+/** The folder that a symbolic link points into, before any further link is followed. */
+async function folderLinkedTo(path: string): Promise<string | undefined> {
+  const target = await readlink(path).catch(() => undefined);
+  return target && realpath(dirname(resolve(await realpath(dirname(path)), target)));
+}
+
+/**
+ * A Hugging Face cache links a model's files into one folder of blobs, and large blobs on to the cache's own `blobs/XX`.
+ * So a link may lead to where the model's own does, and from there to that store.
+ */
+async function isBlobOf(model: string, link: string, real: string): Promise<boolean> {
+  const blobs = await folderLinkedTo(model);
+  if (!blobs) return false;
+  if ([blobs, dirname(await realpath(model))].includes(dirname(real))) return true;
+  const store = await realpath(join(blobs, '../../blobs')).catch(() => undefined);
+  return dirname(dirname(real)) === store && (await folderLinkedTo(link)) === blobs;
+}
+
+function folderOfModel(
+  folder: string,
+  model: string,
+  file: Region,
+  openFile: (path: string) => Promise<Region>,
+): Folder {
   async function open(location: string): Promise<Region> {
-    if (win32.isAbsolute(location) || !isInside(folder, join(folder, location))) refuseOutside(location);
-    const path = await realpath(join(folder, location));
-    if (!isInside(folder, path) && dirname(path) !== dirname(realModel)) refuseOutside(location);
-    return openFile(path);
+    const path = join(folder, location);
+    if (win32.isAbsolute(location) || !isInside(folder, path)) refuseOutside(location);
+    const real = await realpath(path);
+    if (!isInside(folder, real) && !(await isBlobOf(model, path, real))) refuseOutside(location);
+    const found = await openFile(real);
+    // Data files are found late, and those of a model that was saved again since do not fit the header that was read.
+    await file.read(0, Math.min(1, file.size));
+    return found;
   }
   return {
     list: () => filesIn(folder).catch(() => []),
-    open: (location, isOptional) =>
+    open: (location) =>
       open(location).catch((error) => {
-        if (isOptional || isMissing(error)) return undefined;
+        if (isMissing(error)) return undefined;
         if (error instanceof TensorError) throw error;
-        return refuseFile(`the file ${quote(location)} cannot be opened: ${reasonOf(error)}`, error);
+        const message = `the file ${quote(location)} cannot be opened: ${reasonOf(error)}`;
+        return refuse(isDiskFault(error) ? 'IO' : 'FORMAT', message, error);
       }),
   };
 }
@@ -53,7 +83,7 @@ function folderToChooseFrom(folder: string): Folder {
 /** `onOpen` is told of each of the model's files. */
 export async function locateOnDisk(
   given: string,
-  { allParts, meter }: Settings,
+  { allParts, meter }: OpeningOptions,
   job: Job,
   onOpen?: (path: string) => void,
 ): Promise<Origin> {
@@ -66,17 +96,18 @@ export async function locateOnDisk(
     let path = given && resolve(given);
     const isFolder = (await stat(path)).isDirectory();
     if (isFolder) path = join(path, await chooseModel(folderToChooseFrom(path), 'it is a folder that', job));
-    const realModel = await realpath(path);
+    const file = await openFile(await realpath(path));
     return {
-      file: await openFile(realModel),
+      file,
+      path: isFolder ? basename(path) : undefined,
       name: basename(path),
-      folder: folderOfModel(await realpath(dirname(path)), realModel, openFile),
+      folder: folderOfModel(await realpath(dirname(path)), path, file, openFile),
       allParts: allParts || isFolder,
     };
   } catch (error) {
     if (error instanceof TensorError) throw error;
     return refuse(
-      'ARGUMENT',
+      isDiskFault(error) ? 'IO' : 'ARGUMENT',
       `it cannot be opened: ${isMissing(error) ? 'there is no such file' : reasonOf(error)}`,
       error,
     );

@@ -53,7 +53,7 @@ test('says when external data is missing, is a folder or has changed', async (t)
   await assertRefused(tensors[1].readFloat32(), /is a folder/);
   await assertValues(tensors[2], [1, 2]);
   appendFileSync(join(folder, 'sub/data'), 'more');
-  await assertRefused(tensors[2].readFloat32(), /changed since it was opened/);
+  await assertRefused(tensors[2].readFloat32(), /changed since it was opened/, 'IO');
 });
 
 test('refuses a bad path, and names the file that is damaged', async (t) => {
@@ -67,20 +67,11 @@ test('refuses a bad path, and names the file that is damaged', async (t) => {
 
 test('an empty path is not the working folder', () => assertRefused(openModelFile(''), /no such file/, 'ARGUMENT'));
 
-test('it can be given to map', async (t) => {
-  const folder = populate(temporaryFolder(t), { m: writeFloatModel('gguf', [{ name: 'w', shape: [2], data: DATA }]) });
-  const [model] = await Promise.all([join(folder, 'm')].map(openModelFile));
-  assert.deepEqual((await model.get('w').readFloat32()).data, DATA);
-});
-
-test('a slow disk gives the same numbers, and timers run while it is read', async (t) => {
+test('timers run while a file is read', async (t) => {
   const data = new Float32Array(2 ** 21).map((_, i) => i);
   const folder = populate(temporaryFolder(t), {
     'm.gguf': writeFloatModel('gguf', [{ name: 'w', shape: [data.length], data }]),
   });
-  // By this clock, every read takes 25 ms.
-  let now = performance.now();
-  t.mock.method(performance, 'now', () => (now += 25));
   const tensor = (await openModelFile(folder)).get('w');
   assert.deepEqual((await tensor.readFloat32()).data, data);
   const controller = new AbortController();

@@ -87,7 +87,7 @@ test('refuses a damaged header, and lists an array of a type that it refuses', a
 });
 
 for (const options of [{}, { deflate: true }, { zip64: true, comment: 'a comment' }, { zip64: true, deflate: true }]) {
-  test(`an npz with ${JSON.stringify(options)} lists its numbers and its pickles by key`, async () => {
+  test(`an npz with ${JSON.stringify(options)} lists every array by key, and refuses what is not numbers`, async () => {
     const arrays = {
       'enc/é.npy': W,
       text: { descr: '<U1', shape: [], data: 'a\0\0\0' },
@@ -100,17 +100,20 @@ for (const options of [{}, { deflate: true }, { zip64: true, comment: 'a comment
     assert.equal(model.format, 'npz');
     assert.deepEqual(
       model.tensors.map((tensor) => tensor.name),
-      ['enc/é.npy', 'pickle', 'columns'],
+      Object.keys(arrays),
     );
     await assertValues(model.tensors[0], [1, 2, 3, 4, 5, 6]);
-    await assertRefused(model.tensors[1].readFloat32(), /pickled/);
-    await assertValues(model.tensors[2], [1, 4, 2, 5, 3, 6]);
+    await assertRefused(model.get('text').readFloat32(), /holds text/);
+    assert.deepEqual([...(await model.get('text').readBytes())], [97, 0, 0, 0]);
+    await assertRefused(model.get('record').readFloat32(), /"record", is not supported/);
+    await assertRefused(model.get('pickle').readFloat32(), /pickled/);
+    await assertValues(model.get('columns'), [1, 4, 2, 5, 3, 6]);
   });
 }
 
 test('an empty npz has no tensors, and another archive is named', async () => {
   assert.deepEqual((await openModel(writeNpz({}))).tensors, []);
-  await assertRefused(openModel(writeZip([{ name: 'model/data.pkl', bytes: bytesOf('x') }])), /zip archive.*PyTorch/);
+  await assertRefused(openModel(writeZip([{ name: 'config.json', bytes: bytesOf('x') }])), /zip archive.*keras/);
 });
 
 test('reads an npz of 6 GiB by its directory', async () => {
@@ -166,7 +169,7 @@ test('a failed read of a deflated member leaves it readable', async () => {
   const read = async (offset, length) => (isDown ? assert.fail('down') : bytes.subarray(offset, offset + length));
   const tensor = await openTensor({ size: bytes.length, read });
   isDown = true;
-  await assertRefused(tensor.readFloat32(), /failed: down/);
+  await assertRefused(tensor.readFloat32(), /failed: down/, 'IO');
   isDown = false;
   await assertValues(tensor, [...W.data]);
 });

@@ -71,7 +71,11 @@ const NOT_MODELS = [
   [/HTML/, '\n<!DOCTYPE html><title>404</title>'],
   [/JSON/, '{"error":"Invalid credentials"}'],
   [/zip archive, as PyTorch/, 'PK\x03\x04\0\0\x08\x08\0\0archive/data.pkl'],
-  [/pickle, such as a PyTorch/, [0x80, 2, 0x8a, 10, 0x6c, 0xfc, 0x9c, 0x46, 0xf9, 0x20]],
+  [/pickle that torch.save did not write/, [0x80, 2, 0x4e, 0x2e]],
+  [/a MATLAB or Octave file/, 'MATLAB 5.0 MAT-file, Platform: GLNXA64'],
+  [/a MATLAB file, in HDF5/, 'MATLAB 7.3 MAT-file, Platform: GLNXA64'],
+  [/an HDF5 file/, [0x89, 0x48, 0x44, 0x46, 13, 10, 26, 10]],
+  [/a Matrix Market file/, '%%MatrixMarket matrix coordinate real general\n'],
   [/gzip/, [0x1f, 0x8b, 8, 0]],
   [/unknown format/, 'Entry not found'],
   [/unknown format/, new Uint8Array(1000)],
@@ -90,7 +94,7 @@ test('refuses an enormous header without reading it', async () => {
 
 test('refuses a source that fails or gives too little', async () => {
   const cause = new Error('offline');
-  await assert.rejects(openModel({ size: 9, read: () => Promise.reject(cause) }), { code: 'FORMAT', cause });
+  await assert.rejects(openModel({ size: 9, read: () => Promise.reject(cause) }), { code: 'IO', cause });
   await assertRefused(openModel({ size: 9, read: async () => new Uint8Array(3) }), /gave 3 bytes/);
 });
 

@@ -152,7 +152,11 @@ test('arguments are read as the other functions read theirs', async () => {
     await assertRefused(tensor[method](throwing('rows')), /a getter/, 'ARGUMENT');
   await assertRefused(openModel(throwing('size')), /a getter/, 'ARGUMENT');
   assert.deepEqual(await floatsOf(tensor, { rows: [1n, 2n] }), [3, 4]);
-  await assertRefused(openModel({ size: 9, read: () => Promise.reject(Object.create(null)) }), /failed: an Object/);
+  await assertRefused(
+    openModel({ size: 9, read: () => Promise.reject(Object.create(null)) }),
+    /failed: an Object/,
+    'IO',
+  );
   const onProgress = () => assert.fail('a callback');
   await assertRefused(openModel(writeFloatModel('gguf', [W]), { onProgress }), /a callback/, 'ARGUMENT');
 });

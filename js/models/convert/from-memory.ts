@@ -14,7 +14,7 @@ import { isRecord, readIntegers, readOptionalIntegers } from '../../core/options
 import { refuse, refuseValue } from '../../core/refuse.js';
 import { ggufTypeNamed } from '../formats/gguf/types.js';
 import { type Item, type ItemArray, itemArrayOf, itemArrayOver } from '../formats/item.js';
-import { checkShape } from '../io/limits.js';
+import { checkShape } from '../tensors/limits.js';
 import { countOf } from '../tensors/stored-array.js';
 import { mapArrays, type Structure, textOfFill } from '../tensors/structure.js';
 

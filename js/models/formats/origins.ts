@@ -1,9 +1,10 @@
 // Reads the `source` of `openModel`.
-import { isRecord } from '../../core/options.js';
+import { type Fields, isRecord, readInteger } from '../../core/options.js';
 import { reasonOf, refuse, refuseValue } from '../../core/refuse.js';
-import { quote } from '../io/errors.js';
+import { quote, within } from '../io/errors.js';
 import { listedFolder, remoteFolder, stepsOf } from '../io/folder.js';
 import type { Client } from '../io/http.js';
+import { HUB, urlsOfPage, urlsOfShortForm } from '../io/hub.js';
 import { Lanes } from '../io/lanes.js';
 import type { Origin } from '../io/place.js';
 import type { Meter } from '../io/progress.js';
@@ -12,15 +13,22 @@ import { openRemote } from '../io/remote-file.js';
 import { chooseModel } from './choose.js';
 
 const REQUESTS_AT_ONCE = 32;
+const TIMEOUT_MILLISECONDS = 30_000;
+/** Timers take a longer delay for none. */
+const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 export type Locate = (job: Job) => Promise<Origin>;
 
-export interface Access extends Omit<Client, 'origin'> {
+interface NetworkOptions extends Omit<Client, 'origin' | 'arrivals'> {
+  readonly hub: URL | undefined;
+}
+
+export interface Access extends NetworkOptions {
   readonly allParts: boolean;
   readonly meter: Meter | undefined;
 }
 
-export function readHeaders(headers: unknown): Record<string, string> {
+function readHeaders(headers: unknown): Record<string, string> {
   try {
     return Object.fromEntries(new Headers(headers as HeadersInit | undefined));
   } catch {
@@ -29,18 +37,49 @@ export function readHeaders(headers: unknown): Record<string, string> {
   }
 }
 
-function readUrl(source: string | URL): URL {
-  const expected = 'a URL that starts with http:// or https://. For a path, use openModelFile() from tensorbits/node';
-  if (!/^https?:\/\//i.test(`${source}`)) refuseValue('ARGUMENT', 'source', `${source}`, expected);
+function readUrl(text: string, name: string, expected: string): URL {
+  if (!/^https?:\/\//i.test(text)) refuseValue('ARGUMENT', name, text, expected);
   let url: URL;
   try {
-    url = new URL(source);
+    url = new URL(text);
   } catch (error) {
-    return refuse('ARGUMENT', `source is not a valid URL: ${reasonOf(error)}`, error);
+    return refuse('ARGUMENT', `${name} is not a valid URL: ${reasonOf(error)}`, error);
   }
   if (url.username || url.password)
-    refuse('ARGUMENT', 'source holds a user name or a password; expected credentials in the option headers');
+    refuse('ARGUMENT', `${name} holds a user name or a password; expected credentials in the option headers`);
   return url;
+}
+
+export const readHub = (hub: unknown = HUB): URL => readUrl(`${hub}`, 'hub', 'an http:// or https:// URL');
+
+export function readNetworkOptions(given: Fields<'headers' | 'fetch' | 'hub' | 'timeout'>): NetworkOptions {
+  const { headers, fetch, hub } = given;
+  if (fetch !== undefined && typeof fetch !== 'function') refuseValue('ARGUMENT', 'fetch', fetch, 'a function');
+  const timeout = readInteger(given.timeout, 'timeout', 'ARGUMENT') ?? TIMEOUT_MILLISECONDS;
+  if (timeout < 1 || timeout > LONGEST_TIMEOUT)
+    refuseValue('ARGUMENT', 'timeout', timeout, `milliseconds, from 1 to ${LONGEST_TIMEOUT}`);
+  if (hub !== undefined && typeof hub !== 'string' && !(hub instanceof URL))
+    refuseValue('ARGUMENT', 'hub', hub, 'a URL');
+  return {
+    // Node loads its whole HTTP client when Headers is first touched.
+    headers: headers === undefined ? {} : readHeaders(headers),
+    fetch: fetch as Client['fetch'],
+    hub: hub === undefined ? undefined : readHub(hub),
+    timeout,
+  };
+}
+
+/** Whether it is for `openModel`, and not a path. */
+export const isAddress = (text: string): boolean => /^(https?|hf):\/\//i.test(text);
+
+/** What an address may stand for, all on one origin. The first that exists counts. */
+export function urlsOf(address: string, hub = readHub()): [URL, ...URL[]] {
+  const expected =
+    'a URL that starts with http://, https:// or hf://. For a path, use openModelFile() from tensorbits/node';
+  const urls = /^hf:\/\//i.test(address)
+    ? urlsOfShortForm(address, hub)
+    : urlsOfPage(readUrl(address, 'source', expected), hub);
+  return urls as [URL, ...URL[]];
 }
 
 function nameInUrl({ pathname }: URL): string {
@@ -52,14 +91,17 @@ function nameInUrl({ pathname }: URL): string {
   }
 }
 
-function remoteOrigin(url: URL, access: Access): Locate {
-  const server = { ...access, origin: url.origin, lanes: new Lanes(REQUESTS_AT_ONCE) };
-  return async ({ signal }) => ({
-    file: (await openRemote(server, url, false, signal)) as Region,
-    name: nameInUrl(url),
-    folder: remoteFolder(server, url),
-    allParts: access.allParts,
-  });
+function remoteOrigin(urls: [URL, ...URL[]], access: Access): Locate {
+  const server = { ...access, origin: urls[0].origin, lanes: new Lanes(REQUESTS_AT_ONCE), arrivals: 0 };
+  async function locate(job: Job, index = 0): Promise<Origin> {
+    const url = urls[index] as URL;
+    const file = await openRemote(server, url, index < urls.length - 1, job.signal);
+    if (!file) return locate(job, index + 1);
+    return { file, name: nameInUrl(url), folder: remoteFolder(server, url), allParts: access.allParts };
+  }
+  if (urls.length === 1) return locate;
+  const names = urls.map((url) => quote(nameInUrl(url))).join(' or ');
+  return (job) => within(`looking for ${names}, as no other file is named`, () => locate(job));
 }
 
 function listedOrigin(given: readonly (readonly [path: string, source: unknown])[], meter: Meter | undefined): Locate {
@@ -69,9 +111,11 @@ function listedOrigin(given: readonly (readonly [path: string, source: unknown])
   // The files of a folder picker all start with the folder's own name.
   const shared = paths.every((steps) => steps.length > 1 && steps[0] === paths[0]?.[0]) ? 1 : 0;
   const files = new Map<string, () => Region>();
-  given.forEach(([, source], i) => {
+  const givenPaths = new Map<string, string>();
+  given.forEach(([givenPath, source], i) => {
     const path = (paths[i] as string[]).slice(shared).join('/');
     if (files.has(path)) refuse('ARGUMENT', `the list has two files named ${quote(path)}`);
+    givenPaths.set(path, givenPath);
     const name = `the file ${quote(path)}`;
     regionOf(source, name);
     // Only the files that are used count towards the progress.
@@ -84,7 +128,13 @@ function listedOrigin(given: readonly (readonly [path: string, source: unknown])
     const path = await chooseModel(listedFolder(files, ''), 'the list of files', job, lone);
     const cut = path.lastIndexOf('/') + 1;
     const file = (files.get(path) as () => Region)();
-    return { file, name: path.slice(cut), folder: listedFolder(files, path.slice(0, cut)), allParts: true };
+    return {
+      file,
+      path: givenPaths.get(path),
+      name: path.slice(cut),
+      folder: listedFolder(files, path.slice(0, cut)),
+      allParts: true,
+    };
   };
 }
 
@@ -104,7 +154,7 @@ export function readSource(source: unknown, access: Access): Locate {
   const { allParts, meter } = access;
   const kind = Object.prototype.toString.call(source);
   if (typeof source === 'string' || kind === '[object URL]')
-    return remoteOrigin(readUrl(source as string | URL), access);
+    return remoteOrigin(urlsOf(`${source}`, access.hub), access);
   if (Array.isArray(source) || kind === '[object FileList]')
     return listedOrigin(
       Array.from(source as unknown[], (file, i) => [pathOfFile(file, i), file] as const),

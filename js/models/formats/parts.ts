@@ -9,7 +9,10 @@ import type { Job } from '../io/region.js';
 const PARTS_AT_ONCE = 12;
 
 /** With a variant such as `fp16`, the index of `model.fp16-00001-of-00002.safetensors` is `model.safetensors.index.fp16.json`. */
-export const isIndexName = (name: string): boolean => /\.safetensors\.index(\.[^./]+)?\.json$/i.test(name);
+export function formatOfIndex(name: string): 'safetensors' | 'pytorch' | undefined {
+  const [ending, safetensors] = /\.(?:(safetensors)|bin|pth?)\.index(\.[^./]+)?\.json$/i.exec(name) ?? [];
+  return ending ? (safetensors ? 'safetensors' : 'pytorch') : undefined;
+}
 
 export interface PartName {
   readonly stem: string;
@@ -21,7 +24,8 @@ export interface PartName {
 
 /** Reads a name such as `model-00001-of-00003.gguf`. */
 export function readPartName(name: string | undefined): PartName | undefined {
-  const [ending, number, count, extension] = /-(\d{1,9})-of-(\d{1,9})(\.gguf|\.safetensors)$/i.exec(name ?? '') ?? [];
+  const [ending, number, count, extension] =
+    /-(\d{1,9})-of-(\d{1,9})(\.(?:gguf|safetensors|bin|pth?))$/i.exec(name ?? '') ?? [];
   if (!name || !ending || !number) return undefined;
   const stem = name.slice(0, -ending.length);
   const nameOf = (other: number): string =>

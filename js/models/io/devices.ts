@@ -1,7 +1,7 @@
 // The sources that a caller can give, other than bytes and URLs.
 import { bytesOf } from '../../core/bytes.js';
 import { readInteger } from '../../core/options.js';
-import { reasonOf, refuseValue } from '../../core/refuse.js';
+import { reasonOf, refuse, refuseValue } from '../../core/refuse.js';
 import { pause, unlessAborted } from './abort.js';
 import { refuseFile } from './errors.js';
 import { Lanes } from './lanes.js';
@@ -28,7 +28,7 @@ export function viewBytes(value: unknown, name: string): Uint8Array | undefined 
 }
 
 export function refuseRead(offset: number, length: number, error: unknown): never {
-  return refuseFile(`reading ${length} bytes at offset ${offset} failed: ${reasonOf(error)}`, error);
+  return refuse('IO', `reading ${length} bytes at offset ${offset} failed: ${reasonOf(error)}`, error);
 }
 
 /** Copies what `read` gives before the lane is free again, as the source may reuse that memory. */

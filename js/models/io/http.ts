@@ -7,6 +7,8 @@ import { quote } from './errors.js';
 const RETRIES = 3;
 const FIRST_WAIT_MILLISECONDS = 200;
 const LONGEST_WAIT_MILLISECONDS = 10_000;
+/** Silence is counted in ticks, so that a thread that was busy or asleep does not take that for the server's. */
+const SILENT_TICKS = 30;
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -15,6 +17,10 @@ export interface Client {
   readonly origin: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly fetch: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+  /** The milliseconds for which all of its requests may go without a byte. A browser makes some wait for others. */
+  readonly timeout: number;
+  /** How many responses and chunks have come. */
+  arrivals: number;
 }
 
 /** A failure that may pass. */
@@ -58,6 +64,7 @@ export async function get(
     // A page is not told where a redirect leads.
     const { authorization } = headers;
     if (response.type === 'opaqueredirect') response = await send(authorization ? { authorization } : {}, 'follow');
+    client.arrivals++;
     const location = REDIRECTS.includes(response.status) && response.headers.get('location');
     if (!location) return { response, url: response.redirected ? new URL(response.url) : url };
     response.body?.cancel().catch(() => {});
@@ -67,18 +74,41 @@ export async function get(
   return refuseRequest(first, `it is redirected more than ${MAX_REDIRECTS} times`);
 }
 
-export function checkStatus(url: URL, { status, headers }: Response): void {
+/** In milliseconds. The Hub gives it as the `t` of RateLimit. */
+function waitAskedFor({ status, headers }: Response): number {
+  const reset = status === 429 ? /;\s*t\s*=\s*(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
+  const after = headers.get('retry-after') ?? reset ?? '0';
+  return 1000 * Number(after) || Date.parse(after) - Date.now() || 0;
+}
+
+export function checkStatus(url: URL, response: Response): void {
+  const { status, headers } = response;
   if (status === 200 || status === 206) return;
-  const reason = `the status is ${status}`;
-  if (status === 408 || status === 429 || status >= 500) {
-    const after = headers.get('retry-after') ?? '0';
-    throw new Busy(reason, 1000 * Number(after) || Date.parse(after) - Date.now() || 0);
-  }
-  refuseRequest(url, status === 401 || status === 403 ? `${reason}; credentials go in the option headers` : reason);
+  const message = headers.get('x-error-message');
+  const reason = `the status is ${status}${message ? `, with the message ${quote(message)}` : ''}`;
+  if (status === 408 || status === 429 || status >= 500) throw new Busy(reason, waitAskedFor(response));
+  // The Hub does not tell a private repository from a missing one.
+  const code = headers.get('x-error-code');
+  if (status !== 401 && status !== 403 && code !== 'RepoNotFound') refuseRequest(url, reason);
+  const token = message || code ? ', as { authorization: "Bearer TOKEN" }, or for the command in HF_TOKEN' : '';
+  refuseRequest(url, `${reason}; credentials go in the option headers${token}`);
+}
+
+/** Rejects once the client has heard nothing for its `timeout`, unless `signal` aborts first. */
+function silence(client: Client, url: URL, signal: AbortSignal): Promise<never> {
+  return new Promise<void>((resolve) => {
+    let [arrivals, ticks] = [client.arrivals, 0];
+    const timer = setInterval(() => {
+      [arrivals, ticks] = [client.arrivals, client.arrivals === arrivals ? ticks + 1 : 0];
+      if (ticks === SILENT_TICKS) resolve();
+    }, client.timeout / SILENT_TICKS);
+    signal.addEventListener('abort', () => clearInterval(timer));
+  }).then(() => refuseRequest(url, `the server sent nothing for ${client.timeout / 1000} s`));
 }
 
 /** Runs `attempt` until it succeeds or is refused. Its own signal ends whatever it leaves unread. */
 export async function withRetries<Result>(
+  client: Client,
   url: URL,
   signal: AbortSignal | undefined,
   attempt: (signal: AbortSignal) => Promise<Result>,
@@ -88,7 +118,7 @@ export async function withRetries<Result>(
     const own = new AbortController();
     let wait = FIRST_WAIT_MILLISECONDS * 2 ** failures;
     try {
-      return await unlessAborted(attempt(own.signal), signal);
+      return await unlessAborted(Promise.race([attempt(own.signal), silence(client, url, own.signal)]), signal);
     } catch (error) {
       if (signal?.aborted || error instanceof TensorError) throw error;
       if (error instanceof Busy) wait = Math.max(wait, error.wait);
@@ -106,6 +136,7 @@ export async function withRetries<Result>(
 
 /** Hands each chunk of the body to `take`, until that returns false. */
 export async function readBody(
+  client: Client,
   response: Response,
   signal: AbortSignal,
   take: (chunk: Uint8Array) => boolean,
@@ -115,6 +146,7 @@ export async function readBody(
     const { value } = await reader.read();
     signal.throwIfAborted();
     if (!value) return;
+    client.arrivals++;
     if (!take(value)) return void reader.cancel().catch(() => {});
   }
 }

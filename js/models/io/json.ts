@@ -2,6 +2,7 @@
 import { reasonOf } from '../../core/refuse.js';
 import { quote, refuseFile } from './errors.js';
 import { checkLimit } from './limits.js';
+import { latin1 } from './lookalikes.js';
 import { type Job, type Region, readAll } from './region.js';
 
 const MAX_FILE_BYTES = 2 ** 26;
@@ -19,9 +20,10 @@ export interface Member {
   readonly weight: number;
 }
 
-/** Cuts the outermost object at its commas, checks nothing within, and returns the offset after its end, if it has one. */
+/** Cuts the outermost object or array at its commas, checks nothing within, and returns the offset after its end, if it has one. */
 export function splitMembers(json: Uint8Array, visit: (member: Member) => void): number | undefined {
-  let start = json.indexOf(OPEN_BRACE as number) + 1;
+  let start = json.findIndex((byte) => byte === OPEN_BRACE || byte === OPEN_BRACKET) + 1;
+  const closing = json[start - 1] === OPEN_BRACKET ? CLOSE_BRACKET : CLOSE_BRACE;
   let depth = 1;
   let weight = 1;
   for (let at = start; at < json.length; at++) {
@@ -34,7 +36,7 @@ export function splitMembers(json: Uint8Array, visit: (member: Member) => void):
     } else if (byte === COMMA && depth > 1) weight++;
     else if (byte === COMMA || ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0)) {
       visit({ bytes: json.subarray(start, at), weight });
-      if (depth === 0) return byte === CLOSE_BRACE ? at + 1 : undefined;
+      if (depth === 0) return byte === closing ? at + 1 : undefined;
       [start, weight] = [at + 1, 1];
     }
   }
@@ -45,17 +47,37 @@ export function splitMembers(json: Uint8Array, visit: (member: Member) => void):
 const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|Infinity|NaN/g;
 const FINITE_SPELLINGS: Record<string, string> = { Infinity: '1e999', NaN: 'null' };
 
+const EMPTY_MEMBER = new TextEncoder().encode('"":0');
+const SPACE = 0x20;
+const LONGEST_KEY = 256;
+
+type JsonObject = Record<string, unknown>;
+
 /** Reads a file that holds one JSON object. */
-export async function readJsonFile(file: Region, name: string, job: Job): Promise<Record<string, unknown>> {
+export async function readJsonFile(file: Region, name: string, job: Job): Promise<JsonObject> {
+  const json = await readJson(file, name, job);
+  return Array.isArray(json) ? refuseFile(`${quote(name)} is not a JSON object in UTF-8: it starts with "["`) : json;
+}
+
+/** The same for an object or an array. The members that `skipped` matches are not parsed, and leave the key `''`. */
+export async function readJson(
+  file: Region,
+  name: string,
+  job: Job,
+  skipped?: RegExp,
+): Promise<JsonObject | JsonObject[]> {
   checkLimit(file.size, MAX_FILE_BYTES, `the size of ${quote(name)}`);
   const bytes = await readAll(file, job);
   let weight = 0;
-  const end = splitMembers(bytes, (member) => (weight += member.weight));
+  const end = splitMembers(bytes, (member) => {
+    if (skipped?.test(latin1(member.bytes.subarray(0, LONGEST_KEY)))) member.bytes.fill(SPACE).set(EMPTY_MEMBER);
+    else weight += member.weight;
+  });
   checkLimit(weight, MAX_WEIGHT, `the number of values in ${quote(name)}`);
   const refuseText = (reason: string, cause?: unknown): never =>
     refuseFile(`${quote(name)} is not a JSON object in UTF-8: ${reason}`, cause);
   const text = new TextDecoder().decode(bytes);
-  if (!/^\s*\{/.test(text)) refuseText(text.trim() ? `it starts with ${quote(text.slice(0, 20))}` : 'it is empty');
+  if (!/^\s*[{[]/.test(text)) refuseText(text.trim() ? `it starts with ${quote(text.slice(0, 20))}` : 'it is empty');
   if (end === undefined) refuseText('it is cut short');
   try {
     const mended = /Infinity|NaN/.test(text)

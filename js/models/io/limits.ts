@@ -1,37 +1,9 @@
 import { refuse } from '../../core/refuse.js';
-import { quote, refuseFile } from './errors.js';
 
 export const MAX_HEADER_BYTES = 2 ** 28;
-export const MAX_TENSORS = 2 ** 20;
 export const MAX_PARTS = 2 ** 12;
 export const MAX_NESTING = 64;
-export const MAX_RANK = 32;
-const MAX_ELEMENTS = 2 ** 40;
-
-/** A sparse tensor's dense size is only a claim, so it is believed in proportion to the bytes behind it. */
-const SPARSE_FREE_ELEMENTS = 2 ** 24;
-const SPARSE_ELEMENTS_PER_BYTE = 2 ** 12;
-
-/** A listed tensor takes most of a kilobyte of heap, so beyond what a small heap holds, the file must be in proportion. */
-export function mostTensors(fileSize: number): number {
-  return Math.min(MAX_TENSORS, Math.floor(Math.max(2 ** 17 + fileSize / 2 ** 10, fileSize / 2 ** 8)));
-}
 
 export function checkLimit(amount: number, limit: number, what: string): void {
   if (amount > limit) refuse('LIMIT', `${what} is ${amount}; the limit is ${limit}`);
-}
-
-export function checkShape(name: string, shape: readonly unknown[]): number[] {
-  if (shape.length > MAX_RANK) checkLimit(shape.length, MAX_RANK, `the rank of ${quote(name)}`);
-  if (!shape.every((size) => Number.isInteger(size) && (size as number) >= 0))
-    refuseFile(`the shape of ${quote(name)} has a size that is negative or not a whole number`);
-  const sizes = shape as number[];
-  if (sizes.reduce((bound, size) => bound * Math.max(size, 1), 1) > MAX_ELEMENTS)
-    refuse('LIMIT', `${quote(name)} has the shape [${sizes.join(', ')}]; the limit is ${MAX_ELEMENTS} elements`);
-  return sizes;
-}
-
-export function checkExpansion(elements: number, storedBytes: number): void {
-  const limit = SPARSE_FREE_ELEMENTS + SPARSE_ELEMENTS_PER_BYTE * storedBytes;
-  checkLimit(elements, limit, `the number of elements to make from ${storedBytes} sparse bytes`);
 }

@@ -1,15 +1,18 @@
 import { isRecord } from '../../core/options.js';
-import { reasonOf, refuseValue } from '../../core/refuse.js';
+import { reasonOf, refuse, refuseValue } from '../../core/refuse.js';
 import { quote, refuseFile } from './errors.js';
 import type { Folder } from './folder.js';
 import { readJsonFile } from './json.js';
+import { checkDataFile } from './lookalikes.js';
 import type { Meter } from './progress.js';
-import { type Job, type Region, regionOf } from './region.js';
+import { deferredRegion, type Job, type Region, regionOf, subregion } from './region.js';
 
 /** Where a model's file was found. */
 export interface Origin {
   readonly file: Region;
   readonly name?: string | undefined;
+  /** In a folder or a list of files: the path of the one that was chosen. */
+  readonly path?: string | undefined;
   readonly folder?: Folder | undefined;
   /** Whether the other shards or parts belong to the model that is opened. */
   readonly allParts: boolean;
@@ -17,10 +20,12 @@ export interface Origin {
 
 /** What lies beside a model's file. Its functions need no `this`. */
 export interface Place extends Origin {
-  /** A file by the location that the model states. It is refused if it is missing, or outside the model's folder. */
+  /** A data file by the location that the model states. It is refused if it is missing, or outside the model's folder. */
   findFile(location: string): Promise<Region>;
-  /** The file that has the model's own name, with another extension such as `.bin`. */
-  companion(extension: string): Promise<Region>;
+  /** Some bytes of such a file, which is found when they are first read. */
+  dataIn(location: string, offset: number, size: number): Region;
+  /** The location of the file that has the model's own name, with another extension such as `.bin`. */
+  namesake(extension: string): Promise<string>;
   /** A JSON file such as `config.json`, or undefined if there is none. */
   json(name: string): Promise<Record<string, unknown> | undefined>;
 }
@@ -41,7 +46,7 @@ export function readExternalData(externalData: unknown, meter: Meter | undefined
         const source = await (externalData as (location: string) => unknown)(location);
         return source === undefined || source === null ? undefined : regionOf(source, 'what externalData gave', meter);
       } catch (error) {
-        return refuseFile(`its external data file ${quote(location)} cannot be opened: ${reasonOf(error)}`, error);
+        return refuse('IO', `its external data file ${quote(location)} cannot be opened: ${reasonOf(error)}`, error);
       }
     }
     return { locations: [], find };
@@ -78,14 +83,16 @@ export function placeOf(
   job: Job,
 ): Place {
   const { folder, name = 'model' } = origin;
-  const findFile = remembering(
-    async (location) =>
+  const neededBytes = new Map<string, number>();
+  const findFile = remembering(async (location) => {
+    const file =
       (await supplied?.find(location)) ??
       (await folder?.open(location, false, undefined)) ??
       refuseFile(
         `its external data file ${quote(location)} is missing; expected it beside the model, or in externalData`,
-      ),
-  );
+      );
+    return checkDataFile(file, location, neededBytes.get(location) ?? 0);
+  });
   const findJson = remembering(async (location) => {
     const file = await (supplied?.locations.includes(location)
       ? supplied.find(location)
@@ -95,9 +102,19 @@ export function placeOf(
   return {
     ...origin,
     findFile,
-    companion(extension) {
-      const offered = supplied?.locations.filter((location) => location.endsWith(extension)) ?? [];
-      return findFile(offered.length === 1 ? (offered[0] as string) : name.replace(/(\.[^.]*)?$/, extension));
+    dataIn(location, offset, size) {
+      neededBytes.set(location, Math.max(neededBytes.get(location) ?? 0, offset + size));
+      return deferredRegion(size, async () =>
+        subregion(await findFile(location), offset, size, `its data in ${quote(location)}`),
+      );
+    },
+    async namesake(extension) {
+      const offered = supplied?.locations.filter((location) => location.toLowerCase().endsWith(extension)) ?? [];
+      if (offered.length === 1) return offered[0] as string;
+      const names = [extension, extension.toUpperCase()].map((ending) => name.replace(/(\.[^.]*)?$/, ending));
+      if (/\.[A-Z]+$/.test(name)) names.reverse();
+      const present = [...offered, ...((await folder?.list?.()) ?? [])];
+      return names.find((each) => present.includes(each)) ?? (names[0] as string);
     },
     json: async (location) => (location === 'config.json' && config) || findJson(location),
   };

@@ -15,6 +15,8 @@ export interface Region {
   read(offset: number, length: number, job?: Job): Promise<Uint8Array>;
   /** The memory that it is read from, where that is the caller's. */
   readonly memory?: Uint8Array | undefined;
+  /** Reads it through to compare it with its checksum, for a reader that does not go in order. */
+  check?(job: Job): Promise<void>;
   /** Set on a whole file, where a request costs a round trip. */
   readonly isRemote?: boolean | undefined;
 }
@@ -55,6 +57,16 @@ export function deferredRegion(size: number, find: (job?: Job) => Region | Promi
     read: async (offset, length, job) =>
       (await unlessAborted(Promise.resolve(find(job)), job?.signal)).read(offset, length, job),
   };
+}
+
+/** The same for some bytes of `file` that are looked for once. A failure is not kept. */
+export function foundRegion(file: Region, size: number, find: () => Promise<Region>): Region {
+  let finding: Promise<Region> | undefined;
+  const forget = (error: unknown): never => {
+    finding = undefined;
+    throw error;
+  };
+  return { ...deferredRegion(size, () => (finding ??= find().catch(forget))), memory: file.memory };
 }
 
 /** A region whose bytes have to be made all at once, as by inflating. */

@@ -7,6 +7,7 @@ import type { Lanes } from './lanes.js';
 import { type Device, PIECE_BYTES } from './plan.js';
 import type { Meter } from './progress.js';
 import { deviceRegion, memoryRegion, type Region } from './region.js';
+import { Route } from './route.js';
 
 /** What the first request asks for. */
 export const HEAD_BYTES = 2 ** 16;
@@ -42,6 +43,7 @@ function hasChanged(before: Headers, now: Headers): boolean {
 
 /** The body, or undefined if it is longer than `limit`. */
 async function collect(
+  client: Client,
   response: Response,
   signal: AbortSignal,
   limit: number,
@@ -49,7 +51,7 @@ async function collect(
 ): Promise<Uint8Array | undefined> {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  await readBody(response, signal, (chunk) => {
+  await readBody(client, response, signal, (chunk) => {
     chunks.push(chunk);
     onChunk?.(length + chunk.length);
     length += chunk.length;
@@ -71,8 +73,7 @@ class RemoteFile implements Device {
   constructor(
     private readonly server: Server,
     private readonly url: URL,
-    /** Where `url` redirects to, which saves a round trip. */
-    private target: URL,
+    private readonly route: Route,
     readonly size: number,
     private readonly firstHeaders: Headers,
     /** The start of the file, which is kept for the first read alone. */
@@ -93,13 +94,12 @@ class RemoteFile implements Device {
     };
     // A server may give less than it was asked for, and a connection may drop. Either way the rest is asked for.
     while (filled < bytes.length) {
-      await withRetries(this.url, signal, async (own) => {
+      await withRetries(this.server, this.url, signal, async (own) => {
         const before = filled;
         try {
           await this.#download(offset + filled, offset + bytes.length, own, take);
         } catch (error) {
-          // A signed link expires, so after any failure the way to it is found again.
-          this.target = this.url;
+          this.route.forget();
           if (error instanceof TensorError || (filled < bytes.length && filled - before < HEADWAY_BYTES)) throw error;
         }
         if (filled === before) throw new Error('the response is empty');
@@ -108,7 +108,8 @@ class RemoteFile implements Device {
   }
 
   async #download(start: number, end: number, signal: AbortSignal, take: (piece: Uint8Array) => void): Promise<void> {
-    const response = await this.#request(`bytes=${start}-${end - 1}`, signal);
+    const response = await this.route.get(`bytes=${start}-${end - 1}`, signal);
+    if (response.status !== 416) checkStatus(this.url, response);
     const range = contentRange(response);
     const isWhole = !isPartial(response);
     // A length that may be a compressed one shows nothing.
@@ -122,7 +123,7 @@ class RemoteFile implements Device {
     let at = isWhole ? 0 : range.start >= 0 ? range.start : start;
     // Reading on to the end of a range lets the connection be used again.
     const last = isWhole ? end + PIECE_BYTES : end;
-    await readBody(response, signal, (chunk) => {
+    await readBody(this.server, response, signal, (chunk) => {
       take(chunk.subarray(Math.max(0, start - at), Math.max(0, end - at)));
       at += chunk.length;
       return at <= last;
@@ -131,23 +132,10 @@ class RemoteFile implements Device {
     if (isWhole ? at <= last && at !== this.size : at > (range.end || end))
       refuseRequest(this.url, 'the response is not the bytes that were asked for');
   }
-
-  async #request(range: string, signal: AbortSignal): Promise<Response> {
-    const { target } = this;
-    const isShortcut = target.href !== this.url.href;
-    let answer = await get(this.server, target, range, signal);
-    if (isShortcut && !answer.response.ok) answer = await get(this.server, this.url, range, signal);
-    if (answer.response.status === 416) return answer.response;
-    checkStatus(this.url, answer.response);
-    this.target = shortcut(this.server, this.url, answer.url);
-    return answer.response;
-  }
 }
 
-/** The caller's own `fetch` may add credentials to whatever it is given, so it is not sent to where a redirect led. */
-const shortcut = (server: Server, url: URL, final: URL): URL => (server.fetch ? url : final);
-
-async function wholeFile({ meter }: Server, url: URL, response: Response, signal: AbortSignal): Promise<Region> {
+async function wholeFile(server: Server, url: URL, response: Response, signal: AbortSignal): Promise<Region> {
+  const { meter } = server;
   checkStatus(url, response);
   const declared = contentLength(response) || 0;
   let total = 0;
@@ -162,7 +150,8 @@ async function wholeFile({ meter }: Server, url: URL, response: Response, signal
     meter?.opened(-total);
     throw error;
   };
-  const body = declared <= MAX_WHOLE_BYTES && (await collect(response, signal, MAX_WHOLE_BYTES, report).catch(forget));
+  const body =
+    declared <= MAX_WHOLE_BYTES && (await collect(server, response, signal, MAX_WHOLE_BYTES, report).catch(forget));
   if (!body)
     refuse(
       'LIMIT',
@@ -189,7 +178,7 @@ export function openRemote(
   isOptional: boolean,
   signal: AbortSignal | undefined,
 ): Promise<Region | undefined> {
-  return withRetries(url, signal, async (own) => {
+  return withRetries(server, url, signal, async (own) => {
     const { response, url: final } = await get(server, url, `bytes=0-${HEAD_BYTES - 1}`, own);
     const { status, headers } = response;
     // The server of a single-page app answers any path with its page.
@@ -203,7 +192,7 @@ export function openRemote(
 
     const range = contentRange(response);
     if (range.start > 0) refuseRequest(url, `the range starts at ${range.start}; expected 0`);
-    const head = await collect(response, own, HEAD_BYTES).catch((error) => {
+    const head = await collect(server, response, own, HEAD_BYTES).catch((error) => {
       if (!isEncoded(response)) throw error;
     });
     // Where the file is stored compressed, its ranges are of no use.
@@ -215,6 +204,6 @@ export function openRemote(
       range.size >= 0 ? range.size : head.length < HEAD_BYTES ? head.length : await measure(server, url, own);
     server.meter?.opened(size);
     server.meter?.read(head.length);
-    return deviceRegion(new RemoteFile(server, url, shortcut(server, url, final), size, headers, head));
+    return deviceRegion(new RemoteFile(server, url, new Route(server, url, final), size, headers, head));
   });
 }

@@ -3,7 +3,7 @@
 import { dequantize, slice, type Tensor } from '../../api.js';
 import { quote, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
-import { checkShape } from '../io/limits.js';
+import { checkShape } from '../tensors/limits.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
 import { arrayOf, expectEntry, isSize, matrixShapeOf, readObject, refuseEntry } from './companions.js';

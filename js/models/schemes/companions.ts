@@ -4,7 +4,7 @@ import { cast, type DType, type Tensor } from '../../api.js';
 import { isRecord } from '../../core/options.js';
 import { blamingFile, quote, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
-import { MAX_RANK } from '../io/limits.js';
+import { MAX_RANK } from '../tensors/limits.js';
 import { countOf, readRows, type StoredArray, storedArray, supported } from '../tensors/stored-array.js';
 import type { Entry } from './entries.js';
 

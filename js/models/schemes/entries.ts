@@ -1,8 +1,8 @@
 import { quote, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
-import { checkShape } from '../io/limits.js';
 import type { Place } from '../io/place.js';
 import { type Region, subregion } from '../io/region.js';
+import { checkShape } from '../tensors/limits.js';
 import type { Listing } from '../tensors/listing.js';
 import { countOf, type ElementType, supported, unsupported } from '../tensors/stored-array.js';
 

@@ -4,9 +4,9 @@ import { unlessAborted } from '../io/abort.js';
 import { allocate } from '../io/errors.js';
 import { type Job, withScratch } from '../io/job.js';
 import { mapConcurrently } from '../io/lanes.js';
-import { checkExpansion } from '../io/limits.js';
 import { decodeBlocks } from './blocks.js';
 import { type Codes, codesReader, MOST_BANDS_AT_ONCE, toFloats } from './codes.js';
+import { checkExpansion } from './limits.js';
 import {
   type BlocksForm,
   byteLengthOf,

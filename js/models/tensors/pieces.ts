@@ -2,9 +2,9 @@
 import type { Tensor } from '../../api.js';
 import { blamingFile, quote, within } from '../io/errors.js';
 import { type Job, startJob } from '../io/job.js';
-import { checkExpansion } from '../io/limits.js';
 import { readCodes } from './codes.js';
 import { readFloats } from './floats.js';
+import { checkExpansion } from './limits.js';
 import { byteLengthOf, type ElementForm, type Listing, storedArrayOf, withNumbers } from './listing.js';
 import type { Rows, Selection } from './rows.js';
 import { hasOneGroup } from './scaling.js';

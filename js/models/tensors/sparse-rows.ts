@@ -12,7 +12,7 @@ import {
   toCsr,
 } from '../../api.js';
 import type { Job } from '../io/job.js';
-import { checkExpansion } from '../io/limits.js';
+import { checkExpansion } from './limits.js';
 import { byteLengthOf, type Listing, type SparseRows, type SparseStorage } from './listing.js';
 import { allRows, type Rows } from './rows.js';
 import { readQuantization, type Scaling } from './scaling.js';

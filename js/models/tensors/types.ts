@@ -1,7 +1,7 @@
 import type { DataOf, GgmlTensor, IntList, QuantizationResult, SparseTensor, Tensor, TensorResult } from '../../api.js';
 import type { Progress } from '../io/progress.js';
 
-export type ModelFormat = 'tflite' | 'onnx' | 'safetensors' | 'gguf' | 'openvino' | 'npy' | 'npz';
+export type ModelFormat = 'tflite' | 'onnx' | 'safetensors' | 'gguf' | 'openvino' | 'npy' | 'npz' | 'pytorch' | 'tfjs';
 
 /** A file's bytes, or a way to fetch any part of them. */
 export type Source =
@@ -15,7 +15,7 @@ export type Source =
       readonly concurrency?: number | undefined;
     };
 
-/** One file, an `http(s)` URL, or all the files of a model. */
+/** One file, an `http(s)` or `hf://` URL, or all the files of a model. */
 export type ModelSource =
   Source | URL | string | ArrayLike<File> | { readonly files: Readonly<Record<string, Source>> };
 
@@ -40,10 +40,16 @@ export interface OpenModelOptions extends OpenModelFileOptions {
   headers?: Readonly<Record<string, string>> | Iterable<readonly [string, string]> | Headers | undefined;
   /** Makes the requests, in place of the global `fetch`. */
   fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+  /** A mirror of the Hugging Face Hub, which is asked in its place. */
+  hub?: string | URL | undefined;
+  /** The milliseconds that the server may go without sending a byte. By default 30,000. */
+  timeout?: number | undefined;
 }
 
 export interface Model {
   format: ModelFormat;
+  /** Of a folder or a list of files: the one that was chosen, such as the index of the shards. */
+  path?: string;
   /** In the file's order. */
   tensors: ModelTensor[];
   metadata: Record<string, unknown>;

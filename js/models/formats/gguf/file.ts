@@ -1,7 +1,8 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, checkShape, MAX_RANK, mostTensors } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import { type Region, subregion } from '../../io/region.js';
+import { checkShape, MAX_RANK, mostTensors } from '../../tensors/limits.js';
 import { type Contents, denseForm, type Form, type Listing, refusal } from '../../tensors/listing.js';
 import { countOf } from '../../tensors/stored-array.js';
 import { Cursor } from './cursor.js';

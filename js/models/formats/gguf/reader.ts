@@ -1,8 +1,9 @@
 import { refuse } from '../../../core/refuse.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, MAX_TENSORS } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import type { Place } from '../../io/place.js';
+import { MAX_TENSORS } from '../../tensors/limits.js';
 import { type Contents, type Listing, undecoded } from '../../tensors/listing.js';
 import { storedTypesOf } from '../../tensors/metadata-types.js';
 import { allPartNames, readPartName, readParts } from '../parts.js';

@@ -1,10 +1,8 @@
-import type { Tensor } from '../../../api.js';
 import { quote, refuseFile } from '../../io/errors.js';
-import type { Job, Region } from '../../io/region.js';
-import { type DenseStorage, denseForm, type Listing, orRefusal } from '../../tensors/listing.js';
-import { allRows, type Rows } from '../../tensors/rows.js';
-import { bitsOf, countOf, readRows, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
-import { fortranReader } from './fortran.js';
+import type { Region } from '../../io/region.js';
+import { denseForm, type Listing, orRefusal } from '../../tensors/listing.js';
+import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
+import { stridedRegion } from '../../tensors/strided.js';
 import { NPY_DTYPES, type NpyHeader } from './npy-header.js';
 
 export interface NpyArray extends NpyHeader {
@@ -18,26 +16,20 @@ export function isColumnMajor({ isFortran, shape }: NpyHeader): boolean {
 
 export const encodingOf = ({ type }: NpyHeader): string => NPY_DTYPES.get(type) ?? type;
 
-function storedArrayOf({ type, values, shape, isBigEndian }: NpyArray): StoredArray {
+export function arrayOf(npy: NpyArray): StoredArray {
+  const { type, values, shape, isBigEndian } = npy;
   if (type.startsWith('O')) refuseFile('it holds pickled Python objects, which are never run; expected numbers');
+  if (/^[SU]/.test(type)) refuseFile(`it holds text, of the NumPy type ${quote(type)}, which is not supported`);
   const dtype = NPY_DTYPES.get(type) ?? refuseFile(`its NumPy type, ${quote(type)}, is not supported`);
   const array = storedArray(values, supported(dtype), shape);
-  return isBigEndian && bitsOf(dtype) > 8 ? { ...array, byteOrder: 'big' } : array;
-}
-
-function storageOf(npy: NpyArray): DenseStorage {
-  const array = storedArrayOf(npy);
-  return isColumnMajor(npy) ? fortranReader(array) : array;
-}
-
-export function readArray(npy: NpyArray, rows: Rows = allRows(npy.shape), job?: Job): Promise<Tensor> {
-  const storage = storageOf(npy);
-  return 'read' in storage ? storage.read(rows, job) : readRows(storage, rows, job);
+  const axes = shape.map((size, axis) => ({ size, stride: countOf(shape.slice(0, axis)) }));
+  const bytes = isColumnMajor(npy) ? stridedRegion(values, axes, bitsOf(dtype) / 8) : values;
+  return { ...array, bytes, byteOrder: isBigEndian && bitsOf(dtype) > 8 ? 'big' : undefined };
 }
 
 export async function listArray(name: string, npy: NpyArray): Promise<Listing> {
   const { shape, values } = npy;
-  const form = await orRefusal(() => denseForm(storageOf(npy)));
+  const form = await orRefusal(() => denseForm(arrayOf(npy)));
   const isRowMajor = form.form !== 'refused' && !isColumnMajor(npy);
   return { name, shape, values, encoding: encodingOf(npy), isRowMajor, ...form };
 }

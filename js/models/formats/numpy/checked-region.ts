@@ -1,8 +1,9 @@
 import { crc32Final, crc32Init, crc32Update } from '@foxglove/crc';
 import { quote, refuseFile } from '../../io/errors.js';
-import { type Job, startJob } from '../../io/job.js';
+import { type Job, startJob, withScratch } from '../../io/job.js';
+import { PIECE_BYTES } from '../../io/plan.js';
 import type { Region } from '../../io/region.js';
-import type { ZipMember } from './zip-directory.js';
+import type { ZipMember } from '../zip/directory.js';
 
 /** A run of reads from the start, each beginning where the last ended. */
 interface Pass {
@@ -46,6 +47,14 @@ export class CheckedRegion implements Region {
     if (this.#isSound === false)
       refuseFile(`the member ${quote(this.member.name)} does not match its CRC; the file is damaged`);
     return bytes;
+  }
+
+  async check(job: Job): Promise<void> {
+    for (let at = 0; at < this.size && !this.#isSound; at += PIECE_BYTES)
+      await withScratch(
+        job,
+        async (scratch) => void (await this.read(at, Math.min(PIECE_BYTES, this.size - at), scratch)),
+      );
   }
 
   #crcUpTo(offset: number, job: Job | undefined): Pass['crc'] | undefined {

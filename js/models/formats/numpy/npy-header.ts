@@ -2,8 +2,9 @@
 import type { DType } from '../../../api.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, checkShape } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import { checkRange, type Region } from '../../io/region.js';
+import { checkShape } from '../../tensors/limits.js';
 
 /** As Latin-1. */
 export const NPY_MARK = '\x93NUMPY';

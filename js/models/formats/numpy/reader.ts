@@ -1,25 +1,23 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { computedRegion, readAll, subregion } from '../../io/region.js';
+import { subregion } from '../../io/region.js';
 import { looksLikeWeight, mayHoldCodes, strayParameters } from '../../schemes/signs.js';
 import { type Contents, type Listing, undecoded } from '../../tensors/listing.js';
 import { bitsOf, bytesFor, countOf } from '../../tensors/stored-array.js';
+import { findMemberBytes, readZipDirectory, type ZipMember } from '../zip/directory.js';
+import { inflatedRegion } from '../zip/inflated-region.js';
+import { keptIfSmall } from '../zip/member.js';
+import { DEFLATED } from '../zip/records.js';
 import { isColumnMajor, listArray, type NpyArray } from './arrays.js';
 import { CheckedRegion } from './checked-region.js';
-import { inflatedRegion } from './inflated-region.js';
-import { NPY_DTYPES, RECORD, readNpyHeader } from './npy-header.js';
-import { listSparseMatrix, sparseFormatOf } from './scipy.js';
-import { findMemberBytes, readZipDirectory, type ZipMember } from './zip-directory.js';
-import { DEFLATED } from './zip-records.js';
+import { NPY_DTYPES, readNpyHeader } from './npy-header.js';
+import { listSparseMatrix, SCIPY_KEYS, sparseFormatOf } from './scipy.js';
 
 const SUFFIX = '.npy';
 const MEMBERS_AT_ONCE = 64;
-/** Up to this size, a deflated member is inflated whole, and kept for further reads. */
-const MAX_KEPT_BYTES = 2 ** 24;
 
 /** The archiver of macOS adds a file of attributes for each member. */
 const isArray = ({ name }: ZipMember): boolean => name.endsWith(SUFFIX) && !name.startsWith('__MACOSX/');
-const isTextOrRecord = ({ type }: NpyArray): boolean => type === RECORD || /^[SU]/.test(type);
 
 export async function readNpy(header: Header): Promise<Contents> {
   const { file } = header;
@@ -33,14 +31,13 @@ export async function readNpy(header: Header): Promise<Contents> {
 
 async function openMember(header: Header, member: ZipMember): Promise<NpyArray> {
   const name = `the member ${quote(member.name)}`;
-  const stored = await findMemberBytes(header, member);
+  const stored = await findMemberBytes(header.file, member, header.job);
   const inflated = member.method === DEFLATED ? inflatedRegion(stored, member) : undefined;
   const npy = await readNpyHeader(header, inflated ?? stored, name).finally(() => inflated?.rest());
   if (!inflated)
     return { ...npy, values: new CheckedRegion(stored, npy.dataStart, { name: member.name, crc: member.crc }) };
   const values = subregion(inflated, npy.dataStart, inflated.size - npy.dataStart, name);
-  const isKept = values.size <= MAX_KEPT_BYTES || isColumnMajor(npy);
-  return { ...npy, values: isKept ? computedRegion(values.size, () => readAll(values)) : values };
+  return { ...npy, values: keptIfSmall(values, isColumnMajor(npy)) };
 }
 
 /** MLX saves quantized models as archives too. Most hold other data, so only a layer's weight is suspected. */
@@ -57,7 +54,7 @@ export async function readNpz(header: Header): Promise<Contents> {
   const directory = await readZipDirectory(header);
   const members = directory.filter(isArray);
   if (members.length === 0 && directory.length > 0)
-    refuseFile('the file is a zip archive of no .npy arrays, as PyTorch checkpoints and .keras and .task files are');
+    refuseFile('the file is a zip archive of no .npy arrays and no PyTorch checkpoint, as .keras and .task files are');
 
   // Of two members with one name, NumPy reads the later.
   const arrays = new Map<string, NpyArray>();
@@ -68,8 +65,8 @@ export async function readNpz(header: Header): Promise<Contents> {
   }
 
   const format = await sparseFormatOf(arrays, header.job);
-  if (format) return { listings: [await listSparseMatrix(format, arrays, header.job)], metadata: { format } };
-  const listings: Listing[] = [];
-  for (const [name, array] of arrays) if (!isTextOrRecord(array)) listings.push(await listArray(name, array));
-  return { listings: refusingCodes(listings), metadata: {} };
+  const listings = format ? [await listSparseMatrix(format, arrays, header.job)] : [];
+  for (const [name, array] of arrays)
+    if (!(format && SCIPY_KEYS.includes(name))) listings.push(await listArray(name, array));
+  return { listings: refusingCodes(listings), metadata: format ? { format } : {} };
 }

@@ -10,7 +10,7 @@ import {
   ZIP64_END,
   ZIP64_FIELD,
   ZIP64_LOCATOR,
-} from './zip-records.js';
+} from '../zip/records.js';
 
 const DATA_DESCRIPTOR = 0x08074b50;
 /** The name is UTF-8, and a data descriptor follows. */

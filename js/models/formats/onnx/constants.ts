@@ -1,9 +1,11 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header, Span } from '../../io/header.js';
-import { checkLimit, checkShape, MAX_RANK } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
+import type { Place } from '../../io/place.js';
 import { type Region, regionOf, subregion } from '../../io/region.js';
+import { checkShape, MAX_RANK } from '../../tensors/limits.js';
 import { bytesFor, countOf, type ElementType, supported, unsupported } from '../../tensors/stored-array.js';
-import { externalRegion, type FindFile } from './external-data.js';
+import { externalRegion } from './external-data.js';
 import { DELIMITED, delimited, type Field, readPair, readText, visitFields, WireReader } from './protobuf.js';
 import { ATTRIBUTE, DATA_TYPES, EXTERNAL_LOCATION, SPARSE_TENSOR, TENSOR, TYPED_FIELDS } from './schema.js';
 import { Occurrences, typedRegion } from './typed-fields.js';
@@ -20,7 +22,7 @@ export interface Constant {
 
 export interface OnnxFile {
   readonly header: Header;
-  readonly findFile: FindFile;
+  readonly place: Place;
 }
 
 async function readDims(header: Header, field: Field, dims: number[]): Promise<void> {
@@ -28,7 +30,7 @@ async function readDims(header: Header, field: Field, dims: number[]): Promise<v
   while (wire.position < field.end - field.start) checkLimit(dims.push(wire.varint()), MAX_RANK, "a tensor's rank");
 }
 
-export async function readTensor({ header, findFile }: OnnxFile, message: Span): Promise<Constant> {
+export async function readTensor({ header, place }: OnnxFile, message: Span): Promise<Constant> {
   const dims: number[] = [];
   const external = new Map<string, string>();
   const seen = new Map<number, Occurrences>();
@@ -53,7 +55,7 @@ export async function readTensor({ header, findFile }: OnnxFile, message: Span):
   const whole = DATA_TYPES[typeId] ?? unsupported(`ONNX type ${typeId}`);
   const type = seen.has(TENSOR.segment) ? { ...unsupported(`${whole.name} in segments`), bits: whole.bits } : whole;
   const needed = bytesFor(countOf(shape), type.bits ?? 0);
-  if (isExternal) return { name, type, shape, values: externalRegion(external, needed, findFile) };
+  if (isExternal) return { name, type, shape, values: externalRegion(external, needed, place) };
   const raw = seen.get(TENSOR.rawData)?.last;
   if (raw) return { name, type, shape, values: subregion(header.file, raw.start, raw.end - raw.start, 'raw_data') };
   const number = TYPED_FIELDS[whole.name] ?? TENSOR.int32Data;

@@ -1,11 +1,9 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Place } from '../../io/place.js';
-import { deferredRegion, type Region, subregion } from '../../io/region.js';
-
-export type FindFile = Place['findFile'];
+import { deferredRegion, type Region } from '../../io/region.js';
 
 /** The bytes that a tensor's `external_data` entries point to. Without a length, they are as many as it needs. */
-export function externalRegion(entries: ReadonlyMap<string, string>, needed: number, findFile: FindFile): Region {
+export function externalRegion(entries: ReadonlyMap<string, string>, needed: number, place: Place): Region {
   const readNumber = (key: string): number | undefined => {
     const text = entries.get(key);
     if (text === undefined) return undefined;
@@ -14,8 +12,6 @@ export function externalRegion(entries: ReadonlyMap<string, string>, needed: num
   const location = entries.get('location');
   const offset = readNumber('offset') ?? 0;
   const size = readNumber('length') || needed;
-  return deferredRegion(size, async () => {
-    if (!location) refuseFile('its external data has no location');
-    return subregion(await findFile(location), offset, size, `its data in ${quote(location)}`);
-  });
+  if (location) return place.dataIn(location, offset, size);
+  return deferredRegion(size, () => refuseFile('its external data has no location'));
 }

@@ -1,5 +1,6 @@
 import type { Span } from '../../io/header.js';
-import { checkLimit, MAX_NESTING, mostTensors } from '../../io/limits.js';
+import { checkLimit, MAX_NESTING } from '../../io/limits.js';
+import { mostTensors } from '../../tensors/limits.js';
 import { type Constant, type OnnxFile, readBareValue, readSparseTensor, readTensor } from './constants.js';
 import { delimited, ENTRY_COST, type Field, lastFields, readFloat, readText, visitFields } from './protobuf.js';
 import { ATTRIBUTE, GRAPH, NODE, RANK_PATH, VALUE_INFO } from './schema.js';

@@ -2,8 +2,8 @@
 import { cast, type DType, pack, type Tensor, tensor } from '../../../api.js';
 import { refuseFile } from '../../io/errors.js';
 import type { Job } from '../../io/job.js';
-import { checkShape } from '../../io/limits.js';
 import { checkBlockSize, readingFlatBlocks } from '../../schemes/flat-blocks.js';
+import { checkShape } from '../../tensors/limits.js';
 import { denseForm } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { fitScaling } from '../../tensors/scaling.js';

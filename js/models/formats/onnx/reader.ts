@@ -1,14 +1,19 @@
 import { refuseFile } from '../../io/errors.js';
 import type { Header, Span } from '../../io/header.js';
-import { checkLimit, mostTensors } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import type { Place } from '../../io/place.js';
-import type { Contents, Listing } from '../../tensors/listing.js';
+import { mostTensors } from '../../tensors/limits.js';
+import { type Contents, denseForm, type Listing, orRefusal } from '../../tensors/listing.js';
+import { readTensor } from './constants.js';
 import { codeInputsOf } from './consumers.js';
 import { Flow } from './flow.js';
 import { GraphWalk, Scope } from './graph.js';
 import { listConstant } from './listing.js';
-import { delimited, ENTRY_COST, readPair, readText, visitFields } from './protobuf.js';
-import { MODEL, MODEL_NUMBERS, MODEL_TEXTS, OPSET } from './schema.js';
+import { delimited, ENTRY_COST, readPair, readText, VARINT, visitFields, WireReader } from './protobuf.js';
+import { MODEL, MODEL_NUMBERS, MODEL_TEXTS, OPSET, TENSOR } from './schema.js';
+import { arrayOf } from './storage.js';
+
+const LONGEST_DIMS_BYTES = 512;
 
 const isWanted = (opType: string): boolean => ['Identity', 'Gather'].includes(opType) || Boolean(codeInputsOf(opType));
 
@@ -22,8 +27,27 @@ async function readOpset(header: Header, message: Span): Promise<[domain: string
   return opset;
 }
 
-export async function readOnnx(header: Header, { findFile }: Place): Promise<Contents> {
-  const walk = new GraphWalk({ header, findFile }, isWanted);
+/** A tensor starts with its dims and then its type, whose field in a model is text. */
+async function isBareTensor(header: Header): Promise<boolean> {
+  const { size } = header.file;
+  const wire = new WireReader(await header.atLeast(0, Math.min(size, LONGEST_DIMS_BYTES), 'the start'), 0);
+  while (wire.position < Math.min(size, LONGEST_DIMS_BYTES / 2)) {
+    const { number, wireType } = wire.field(size);
+    if (number !== TENSOR.dims) return number === TENSOR.dataType && wireType === VARINT;
+  }
+  return false;
+}
+
+async function readBareTensor(header: Header, place: Place): Promise<Contents> {
+  const constant = await readTensor({ header, place }, { start: 0, end: header.file.size });
+  const { name, type, shape, values } = constant;
+  const form = await orRefusal(() => denseForm(arrayOf(constant)));
+  return { listings: [{ name, shape, encoding: type.name, values, ...form }], metadata: {} };
+}
+
+export async function readOnnx(header: Header, place: Place): Promise<Contents> {
+  if (await isBareTensor(header)) return readBareTensor(header, place);
+  const walk = new GraphWalk({ header, place }, isWanted);
   const scope = new Scope();
   const fields = new Map<string, unknown>();
   const opsets = new Map<string, number>();

@@ -1,5 +1,5 @@
 import { fromCoo } from '../../../api.js';
-import { checkExpansion } from '../../io/limits.js';
+import { checkExpansion } from '../../tensors/limits.js';
 import { denseForm, type ElementForm, sparseForm } from '../../tensors/listing.js';
 import type { Scaling } from '../../tensors/scaling.js';
 import { countOf, readRows, type StoredArray, storedArray } from '../../tensors/stored-array.js';

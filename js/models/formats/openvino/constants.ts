@@ -1,8 +1,7 @@
 import { type BitOrder, type DType, take } from '../../../api.js';
 import { quote, refuseFile } from '../../io/errors.js';
-import { checkShape } from '../../io/limits.js';
-import type { Place } from '../../io/place.js';
-import { deferredRegion, type Region, subregion } from '../../io/region.js';
+import type { Region } from '../../io/region.js';
+import { checkShape } from '../../tensors/limits.js';
 import {
   bytesFor,
   countOf,
@@ -33,6 +32,8 @@ export interface Constant {
   readonly shape: number[];
   readonly values: Region;
   readonly bitOrder: BitOrder | undefined;
+  /** Whether u3 or u6 is split over groups of 3 bytes. */
+  readonly isInGroups: boolean;
 }
 
 function typeOf(name: string): ElementType {
@@ -42,21 +43,27 @@ function typeOf(name: string): ElementType {
   return dtype ? supported(dtype) : unsupported(name);
 }
 
-/** Up to release 2025.2, u2 filled a byte from its high bits. A file that names no release is taken to be newer. */
-export function u2OrderOf(metadata: ReadonlyMap<string, unknown>): BitOrder | undefined {
+/** The `.bin` file, and how the release that wrote it lays out narrow types. */
+export interface Bin {
+  dataAt(offset: number, size: number): Region;
+  readonly u2Order: BitOrder | undefined;
+  readonly hasGroups: boolean;
+}
+
+/**
+ * Up to release 2025.2, u2 filled a byte from its high bits. Up to 2026.4, u3 and u6 were split over groups. A file that
+ * names no release is taken to be from between the two.
+ */
+export function layoutsOf(metadata: ReadonlyMap<string, unknown>): Omit<Bin, 'dataAt'> {
   // The first names the release that saved the file, and the second the one that converted the model.
   const version = metadata.get('OpenVINO Runtime') ?? metadata.get('Runtime_version');
-  const [, year, release] = /\b(20\d\d)\.(\d+)/.exec(String(version)) ?? [];
-  return (Number(year) - 2025 || Number(release) - 3) < 0 ? 'msb' : undefined;
+  const [, year = 2026, minor = 0] = /\b(20\d\d)\.(\d+)/.exec(String(version)) ?? [];
+  const isAfter = (lastYear: number, lastMinor: number): boolean =>
+    (Number(year) - lastYear || Number(minor) - lastMinor) > 0;
+  return { u2Order: isAfter(2025, 2) ? undefined : 'msb', hasGroups: !isAfter(2026, 4) };
 }
 
-function regionInBin(place: Place, offset: number, size: number): Region {
-  return deferredRegion(size, async () =>
-    subregion(await place.companion('.bin'), offset, size, 'its data in the .bin file'),
-  );
-}
-
-export function constantOf(data: ConstantData, place: Place, u2Order: BitOrder | undefined): Constant {
+export function constantOf(data: ConstantData, { dataAt, u2Order, hasGroups }: Bin): Constant {
   const { name } = data;
   const need = (text: string | undefined, what: string): string =>
     text?.trim() ?? refuseFile(`the Const layer ${quote(name)} has no ${what}`);
@@ -69,11 +76,10 @@ export function constantOf(data: ConstantData, place: Place, u2Order: BitOrder |
   const sizes = need(data.shape, 'shape');
   const shape = checkShape(name, sizes ? sizes.split(',').map((size) => whole(size, 'dimension')) : []);
   const [offset, size] = [whole(data.offset, 'offset'), whole(data.size, 'size')];
-  const values = regionInBin(place, offset, size);
-  return { name, type, shape, values, bitOrder: type.bits === 1 ? 'msb' : type.bits === 2 ? u2Order : undefined };
+  const bitOrder = type.bits === 1 ? 'msb' : type.bits === 2 ? u2Order : undefined;
+  const isInGroups = hasGroups && (type.bits === 3 || type.bits === 6);
+  return { name, type, shape, values: dataAt(offset, size), bitOrder, isInGroups };
 }
-
-export const isInGroups = ({ type }: Constant): boolean => type.bits === 3 || type.bits === 6;
 
 /**
  * Makes an ordinary `msb` stream of u3 or u6. Each 3 bytes hold 8 or 4 values: the low two thirds of each, and then
@@ -96,7 +102,7 @@ function joinedThirds(groups: Region, bits: number, size: number): Region {
 
 export function arrayOf(constant: Constant): StoredArray {
   const { type, shape, values, bitOrder } = constant;
-  if (!isInGroups(constant)) return { bitOrder, ...storedArray(values, type, shape) };
+  if (!constant.isInGroups) return { bitOrder, ...storedArray(values, type, shape) };
   const size = bytesFor(countOf(shape), type.bits as number);
   const needed = GROUP_BYTES * Math.ceil(size / GROUP_BYTES);
   if (values.size !== needed) refuseFile(`${values.size} bytes are stored; expected ${needed}, in groups of 3`);

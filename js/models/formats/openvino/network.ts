@@ -1,7 +1,8 @@
 // What is kept of an IR's XML: its layers, joined by their edges, and its rt_info.
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, MAX_TENSORS } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
+import { MAX_TENSORS } from '../../tensors/limits.js';
 import { type Attribute, type Visitor, visitXml } from './xml.js';
 
 const OLDEST_VERSION = 10;
@@ -26,6 +27,8 @@ export interface Layer {
   readonly consumers: Layer[];
   constant?: ConstantData;
   broadcast?: string | undefined;
+  /** The type that a Convert gives. */
+  destination?: string | undefined;
 }
 
 export interface Network {
@@ -108,6 +111,7 @@ class NetworkVisitor implements Network {
       if (element === 'input') return visitPort;
       if (element.endsWith('body')) return this.#graph();
       if (element === 'data' && layer.constant) layer.constant = describe(ofChild);
+      else if (element === 'data' && type === 'Convert') layer.destination = ofChild('destination_type');
       else if (element === 'data') layer.broadcast = ofChild('auto_broadcast');
       return undefined;
     };

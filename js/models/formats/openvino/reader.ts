@@ -3,12 +3,15 @@ import type { Place } from '../../io/place.js';
 import { type Contents, denseForm, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
 import { broadcastScaling } from './broadcast.js';
 import { type Decompression, decompressionsOf, scaledLayers } from './compression.js';
-import { arrayOf, type Constant, constantOf, isInGroups, u2OrderOf } from './constants.js';
+import { arrayOf, type Bin, type Constant, constantOf, layoutsOf } from './constants.js';
 import { type Layer, type Network, readNetwork } from './network.js';
 
-/** float8e8m0 is a type for scales. */
-const canHoldCodes = ({ type: { bits = 0, dtype } }: Constant): boolean =>
-  bits > 0 && bits <= 8 && dtype !== 'bool' && dtype !== 'float8e8m0';
+/** float8e8m0 is a type for scales. Wider integers are mostly shapes and indices, unless they are made floats. */
+function canHoldCodes({ type: { bits = 0, name } }: Constant, { consumers }: Layer): boolean {
+  if (bits <= 8) return bits > 0 && name !== 'bool' && name !== 'float8e8m0';
+  const isMadeFloat = consumers.some(({ destination = '' }) => /^b?f/.test(destination));
+  return name.includes('int') && (bits === 16 || (bits === 32 && isMadeFloat));
+}
 
 /** A Const, and what the graph around it shows. */
 interface Weight {
@@ -19,15 +22,15 @@ interface Weight {
   readonly sign?: string;
 }
 
-function weightsOf({ layers, metadata }: Network, place: Place): Weight[] {
-  const u2Order = u2OrderOf(metadata);
+function weightsOf({ layers, metadata }: Network, dataAt: Bin['dataAt']): Weight[] {
+  const bin = { dataAt, ...layoutsOf(metadata) };
   const constants = new Map<Layer, Constant>();
   const decompressions = new Map<Layer, Decompression[]>();
   for (const layer of layers) {
     if (!layer.constant) continue;
-    const constant = constantOf(layer.constant, place, u2Order);
+    const constant = constantOf(layer.constant, bin);
     constants.set(layer, constant);
-    if (canHoldCodes(constant)) decompressions.set(layer, decompressionsOf(layer));
+    if (canHoldCodes(constant, layer)) decompressions.set(layer, decompressionsOf(layer));
   }
   const scales = new Set([...decompressions.values()].flat().map(({ scale }) => scale));
   const scaled = scaledLayers(layers);
@@ -50,14 +53,15 @@ async function list({ codes, scale, zeroPoint, sign }: Weight): Promise<Listing>
   );
   // A parameter that is spread or regrouped is read through a region of its own.
   const needs = scale && [scale.values, (zeroPoint ?? scale).values];
-  const listing = { name, shape, encoding: type.name, values, isRowMajor: !isInGroups(codes), needs, ...form };
+  const listing = { name, shape, encoding: type.name, values, isRowMajor: !codes.isInGroups, needs, ...form };
   return sign ? undecoded(listing, sign) : listing;
 }
 
 export async function readOpenVino(header: Header, place: Place): Promise<Contents> {
+  const bin = await place.namesake('.bin');
   // The layers are let go before the listings take their memory.
   const [weights, metadata] = await readNetwork(header).then(
-    (network) => [weightsOf(network, place), network.metadata] as const,
+    (network) => [weightsOf(network, (offset, size) => place.dataIn(bin, offset, size)), network.metadata] as const,
   );
   const listings: Listing[] = [];
   for (const weight of weights) listings.push(await list(weight));

@@ -3,9 +3,10 @@ import { cast, type DType, type Quantized, type SparseTensor, type Tensor, Tenso
 import { isRecord } from '../../../core/options.js';
 import { reasonOf } from '../../../core/refuse.js';
 import { quote, refuseFile, within } from '../../io/errors.js';
-import { checkLimit, checkShape } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import { type Job, readAll } from '../../io/region.js';
 import type { Entry } from '../../schemes/entries.js';
+import { checkShape } from '../../tensors/limits.js';
 import { denseForm, type Listing, refusal, type SparseRows, sparseForm, undecoded } from '../../tensors/listing.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';

@@ -2,9 +2,10 @@ import { isRecord } from '../../../core/options.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
 import { type Member, splitMembers } from '../../io/json.js';
-import { checkLimit, mostTensors } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import { checkRange } from '../../io/region.js';
 import { type Entry, readEntry } from '../../schemes/entries.js';
+import { mostTensors } from '../../tensors/limits.js';
 
 const LENGTH_BYTES = 8;
 /** The format's own limit. */

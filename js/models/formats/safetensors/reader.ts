@@ -1,11 +1,12 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
 import { readJsonFile } from '../../io/json.js';
-import { checkLimit, MAX_TENSORS } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import type { Place } from '../../io/place.js';
 import type { Job } from '../../io/region.js';
 import type { Entry } from '../../schemes/entries.js';
 import { listEntries } from '../../schemes/list.js';
+import { MAX_TENSORS } from '../../tensors/limits.js';
 import { type Contents, type Listing, orFault, undecoded } from '../../tensors/listing.js';
 import { readParts } from '../parts.js';
 import { applyDescription } from './description.js';
@@ -32,7 +33,10 @@ const isListed = ({ described }: Entry): boolean => described !== 'part';
 const unseenFrom = ({ folder }: Place, map?: WeightMap): string | undefined =>
   folder || map ? undefined : 'another shard';
 
-async function readDescribedShard(header: Header): Promise<Shard> {
+/** PyTorch's checkpoints have the same shards, indexes and schemes. */
+type ReadShard = (header: Header) => Promise<Shard>;
+
+export async function readDescribedShard(header: Header): Promise<Shard> {
   const { entries, metadata } = await readShard(header);
   return applyDescription(entries, metadata, header.job);
 }
@@ -63,10 +67,11 @@ async function readWhole(
   map: WeightMap | undefined,
   place: Place,
   job: Job,
+  read: ReadShard,
 ): Promise<Contents> {
   let count = 0;
   const shards = (await readParts(files, place, job, async (header) => {
-    const shard = await readDescribedShard(header);
+    const shard = await read(header);
     count += shard.entries.length;
     checkLimit(count, MAX_TENSORS, 'the number of tensors');
     return shard;
@@ -91,19 +96,24 @@ const filesOf = (map: WeightMap): string[] =>
   [...new Set(map.values())].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 
 /** Reads every shard that the index in `header` names. */
-export async function readIndexedShards({ file, job }: Header, place: Place): Promise<Contents> {
+export async function readIndexedShards({ file, job }: Header, place: Place, read: ReadShard): Promise<Contents> {
   const name = place.name as string;
   const map = readWeightMap(await readJsonFile(file, name, job), name);
-  return readWhole(filesOf(map), map, { ...place, allParts: true }, job);
+  return readWhole(filesOf(map), map, { ...place, allParts: true }, job, read);
 }
 
 /** Lists one shard, with the companions that its weights have in others. What lacks one is not passed off as numbers. */
-async function readAmongOthers({ entries, metadata }: Shard, place: Place, job: Job): Promise<Contents> {
+async function readAmongOthers(
+  { entries, metadata }: Shard,
+  place: Place,
+  job: Job,
+  read: ReadShard,
+): Promise<Contents> {
   const map = await findWeightMap(place);
   const keys = new Set(entries.filter(mayHoldCodes).flatMap(keysOf));
   const related = new Map([...(map ?? [])].filter(([name]) => keysServedBy(name).some((key) => keys.has(key))));
   const files = (map ? filesOf(related) : await shardsByName(place, job)).filter((file) => file !== place.name);
-  const others = await readParts(files, place, job, readDescribedShard);
+  const others = await readParts(files, place, job, read);
   const all = [...others.flatMap((shard) => shard?.entries ?? []), ...entries];
 
   const present = new Set(all.map(({ name }) => name));
@@ -134,17 +144,17 @@ async function readAmongOthers({ entries, metadata }: Shard, place: Place, job: 
   return { listings, metadata };
 }
 
-export async function readSafetensors(header: Header, place: Place): Promise<Contents> {
+export async function readCheckpoint(header: Header, place: Place, read: ReadShard): Promise<Contents> {
   const { job } = header;
   if (place.allParts) {
     const map = await findWeightMap(place);
-    if (map) return readWhole(filesOf(map), map, place, job);
+    if (map) return readWhole(filesOf(map), map, place, job, read);
     const files = await shardsByName(place, job);
-    if (files.length > 0) return readWhole(files, undefined, place, job);
+    if (files.length > 0) return readWhole(files, undefined, place, job, read);
   }
-  const shard = await readDescribedShard(header);
+  const shard = await read(header);
   const { entries, metadata } = shard;
   if (!place.allParts && place.name !== undefined && entries.some((entry) => !entry.described && mayHoldCodes(entry)))
-    return readAmongOthers(shard, place, job);
+    return readAmongOthers(shard, place, job, read);
   return { listings: await list(entries, entries, metadata, place, job, unseenFrom(place)), metadata };
 }

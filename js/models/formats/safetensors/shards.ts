@@ -6,7 +6,7 @@ import type { Place } from '../../io/place.js';
 import type { Job } from '../../io/region.js';
 import { isWideFloat } from '../../schemes/companions.js';
 import type { Entry } from '../../schemes/entries.js';
-import { allPartNames, isIndexName, readPartName } from '../parts.js';
+import { allPartNames, formatOfIndex, readPartName } from '../parts.js';
 
 /** The file of each tensor. */
 export type WeightMap = ReadonlyMap<string, string>;
@@ -25,10 +25,16 @@ export function readWeightMap({ weight_map: files }: Record<string, unknown>, in
 }
 
 async function indexNamesFor(name: string, { folder }: Place): Promise<string[]> {
-  if (folder?.list) return (await folder.list()).filter((path) => isIndexName(path) && !path.includes('/'));
-  const stem = readPartName(name)?.stem.replace(/\.safetensors$/, '') ?? 'model';
-  const variant = stem.replace(/(\.[^.]+)?$/, '.safetensors.index$1.json');
-  return [...new Set([`${stem}.safetensors.index.json`, variant, 'model.safetensors.index.json'])];
+  const extension = /\.(bin|pt|pth|ckpt)$/i.exec(name)?.[0] ?? '.safetensors';
+  const isPyTorch = extension !== '.safetensors';
+  if (folder?.list) {
+    const format = isPyTorch ? 'pytorch' : 'safetensors';
+    return (await folder.list()).filter((path) => formatOfIndex(path) === format && !path.includes('/'));
+  }
+  const usual = isPyTorch ? 'pytorch_model' : 'model';
+  const stem = readPartName(name)?.stem.replace(/\.safetensors$/, '') ?? usual;
+  const variant = stem.replace(/(\.[^.]+)?$/, `${extension}.index$1.json`);
+  return [...new Set([`${stem}${extension}.index.json`, variant, `${usual}${extension}.index.json`])];
 }
 
 /** The index beside a shard that names it. A damaged one is passed over, unless the whole model is wanted. */

@@ -1,7 +1,8 @@
 import { refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, MAX_RANK } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import { type Region, subregion } from '../../io/region.js';
+import { MAX_RANK } from '../../tensors/limits.js';
 
 /** A vtable starts with its own length and its table's. */
 const VTABLE_PREFIX = 4;

@@ -1,8 +1,9 @@
 import { TensorError } from '../../../api.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, checkShape, mostTensors } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import { type Region, subregion } from '../../io/region.js';
+import { checkShape, mostTensors } from '../../tensors/limits.js';
 import {
   type Contents,
   denseForm,

@@ -1,7 +1,8 @@
 import type { IntArray, SparseLevel } from '../../../api.js';
 import { refuseFile } from '../../io/errors.js';
-import { checkLimit, MAX_RANK } from '../../io/limits.js';
+import { checkLimit } from '../../io/limits.js';
 import type { Job, Region } from '../../io/region.js';
+import { MAX_RANK } from '../../tensors/limits.js';
 import type { SparseStorage } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { type ElementType, readRows, type StoredArray, shapeOfRows, storedArray } from '../../tensors/stored-array.js';

@@ -1,7 +1,8 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
-import { checkLimit, mostTensors } from '../../io/limits.js';
-import { type Region, subregion } from '../../io/region.js';
+import { checkLimit } from '../../io/limits.js';
+import { type Job, type Region, subregion } from '../../io/region.js';
+import { mostTensors } from '../../tensors/limits.js';
 import {
   DEFLATED,
   DIRECTORY_END,
@@ -14,7 +15,7 @@ import {
   ZIP64_FIELD,
   ZIP64_LOCATOR,
   type ZipRecord,
-} from './zip-records.js';
+} from './records.js';
 
 const LONGEST_COMMENT = 0xffff;
 
@@ -74,8 +75,8 @@ function widening(extra: DataView): (value: number) => number {
   };
 }
 
-/** Lists the members by the central directory, since a local header need not have their sizes. */
-export async function readZipDirectory(header: Header): Promise<ZipMember[]> {
+/** The central directory is read, since a local header need not have the sizes. */
+async function listMembers(header: Header): Promise<ZipMember[]> {
   const { start, size } = await findDirectory(header);
   const members: ZipMember[] = [];
   for (let at = start; at < start + size; ) {
@@ -102,13 +103,23 @@ export async function readZipDirectory(header: Header): Promise<ZipMember[]> {
   return members;
 }
 
+/** Its members tell an archive's format, and then serve that format's reader. */
+const directories = new WeakMap<Header, Promise<ZipMember[]>>();
+
+export function readZipDirectory(header: Header): Promise<ZipMember[]> {
+  const directory = directories.get(header) ?? listMembers(header);
+  directories.set(header, directory);
+  return directory;
+}
+
 /** A member's bytes as the archive has them, stored or deflated. */
-export async function findMemberBytes({ file, job }: Header, member: ZipMember): Promise<Region> {
+export async function findMemberBytes(file: Region, member: ZipMember, job?: Job): Promise<Region> {
   const { flags, method, offset, compressedSize } = member;
   const name = `the member ${quote(member.name)}`;
   if (flags & ENCRYPTED_FLAG) refuseFile(`${name} is encrypted`);
   if (method !== STORED && method !== DEFLATED)
     refuseFile(`${name} has the compression method ${method}; expected it stored or deflated`);
+  if (method === STORED && member.size !== compressedSize) refuseZip(`states two sizes for ${name}`);
   const local = asRecord(await file.read(offset, LOCAL_HEADER.length, job), LOCAL_HEADER, offset);
   const start = offset + LOCAL_HEADER.length + local.getUint16(26, true) + local.getUint16(28, true);
   return subregion(file, start, compressedSize, name);

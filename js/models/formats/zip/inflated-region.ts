@@ -1,8 +1,8 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import { startJob } from '../../io/job.js';
 import { checkRange, type Region } from '../../io/region.js';
+import type { ZipMember } from './directory.js';
 import { Inflater } from './inflater.js';
-import type { ZipMember } from './zip-directory.js';
 
 /** Deflate's densest code gives 258 bytes for two bits. */
 const MAX_EXPANSION = 1032;

@@ -1,4 +1,4 @@
-// The five layouts of scipy.sparse.save_npz. Their entries may be out of order, and repeated ones are added.
+// The sparse layouts of SciPy and PyTorch. Their entries may be out of order, and repeated ones are added.
 import {
   cast,
   flatten,
@@ -12,23 +12,24 @@ import {
   TensorError,
   take,
   unpack,
-} from '../../../api.js';
-import { allocate, refuseFile } from '../../io/errors.js';
-import type { Job } from '../../io/job.js';
-import { checkExpansion } from '../../io/limits.js';
-import type { SparseRows, SparseStorage } from '../../tensors/listing.js';
-import type { Rows } from '../../tensors/rows.js';
-import { countOf } from '../../tensors/stored-array.js';
-import { wholeStorage } from '../../tensors/whole-storage.js';
-import { type NpyArray, readArray } from './arrays.js';
+} from '../../api.js';
+import { allocate, refuseFile } from '../io/errors.js';
+import type { Job } from '../io/job.js';
+import { checkExpansion } from '../tensors/limits.js';
+import type { SparseRows, SparseStorage } from '../tensors/listing.js';
+import type { Rows } from '../tensors/rows.js';
+import { countOf, readRows, type StoredArray } from '../tensors/stored-array.js';
+import { wholeStorage } from '../tensors/whole-storage.js';
 
-export interface Matrix {
+export interface CompressedMatrix {
   readonly shape: number[];
-  readonly data: NpyArray;
-  /** An index array, which must have `rank` axes. */
-  index(name: string, rank?: number): NpyArray;
-  has(name: string): boolean;
+  readonly data: StoredArray;
+  readonly indptr: StoredArray;
+  readonly indices: StoredArray;
 }
+
+/** Where the coordinates of one axis are. */
+export type Coordinates = readonly [array: StoredArray, rows?: Rows];
 
 type Sparse = SparseRows['sparse'];
 
@@ -44,11 +45,11 @@ function summed(values: Tensor, build: (entries: { values: Tensor; duplicates: '
   }
 }
 
-const readIndices = async (array: NpyArray, rows?: Rows, job?: Job): Promise<IntArray> =>
-  (await readArray(array, rows, job)).data as IntArray;
+const readIndices = async (array: StoredArray, rows?: Rows, job?: Job): Promise<IntArray> =>
+  (await readRows(array, rows, job)).data as IntArray;
 
-export const readNumbers = async (array: NpyArray, rows?: Rows, job?: Job): Promise<Float64Array> =>
-  cast(await readArray(array, rows, job), 'float64').data;
+export const readNumbers = async (array: StoredArray, rows?: Rows, job?: Job): Promise<Float64Array> =>
+  cast(await readRows(array, rows, job), 'float64').data;
 
 function fromCoordinates(shape: number[], coordinates: IntArray[], values: Tensor): Sparse {
   // The result has a segment for each row of the last axis.
@@ -56,16 +57,28 @@ function fromCoordinates(shape: number[], coordinates: IntArray[], values: Tenso
   return summed(values, (entries) => fromCoo({ shape, coordinates, ...entries }));
 }
 
-export function coo({ shape, data, index, has }: Matrix): SparseStorage {
-  const coords = has('coords') ? index('coords', 2) : undefined;
-  if (coords && coords.shape[0] !== shape.length)
-    refuseFile(`the sparse tensor has coords for ${coords.shape[0]} axes; expected ${shape.length}`);
-  const axes: [array: NpyArray, rows?: Rows][] = coords
-    ? shape.map((_, axis) => [coords, [axis, axis + 1]])
-    : [[index('row')], [index('col')]];
+/** Gives each element of an entry its own coordinates, where entries are dense along the last axes, of shape `dense`. */
+function withDenseAxes(coordinates: IntArray[], dense: number[], count: number): IntArray[] {
+  const width = countOf(dense);
+  const repeat = (data: IntArray, axis: number): IntArray =>
+    take({ data, shape: axis ? [count, 1] : [1, width] }, allocate<Int32Array>(Int32Array, axis ? width : count), {
+      axis,
+    }).data as IntArray;
+  const within = dense.map((size, axis) => {
+    const step = countOf(dense.slice(axis + 1));
+    return allocate<Int32Array>(Int32Array, width).map((_, i) => Math.floor(i / step) % size);
+  });
+  return [...coordinates.map((each) => repeat(each, 1)), ...within.map((each) => repeat(each, 0))];
+}
+
+export function coo(shape: number[], data: StoredArray, axes: readonly Coordinates[]): SparseStorage {
   return wholeStorage(shape, async (job) => {
-    const coordinates = await Promise.all(axes.map(([array, rows]) => readIndices(array, rows, job)));
-    return fromCoordinates(shape, coordinates, await readArray(data, undefined, job));
+    let coordinates = await Promise.all(axes.map(([array, rows]) => readIndices(array, rows, job)));
+    const [count = 0, ...dense] = data.shape;
+    if (dense.length > 0)
+      coordinates =
+        countOf(data.shape) > 0 ? withDenseAxes(coordinates, dense, count) : shape.map(() => new Int32Array(0));
+    return fromCoordinates(shape, coordinates, flatten(await readRows(data, undefined, job)));
   });
 }
 
@@ -79,23 +92,22 @@ function rebase(pointers: Tensor): [entries: Rows, pointers: IntArray] {
 }
 
 /** Reads the entries of some of the `count` rows or columns that `indptr` divides. */
-function compressed({ data, index }: Matrix, count: number) {
-  const [indptr, indices] = [index('indptr'), index('indices')];
+function compressed({ data, indptr, indices }: CompressedMatrix, count: number) {
   const entries = data.shape[0] as number;
   if (indptr.shape[0] !== count + 1 || indices.shape[0] !== entries)
     refuseFile(
       `the sparse matrix has ${indptr.shape} pointers and ${indices.shape} indices; expected ${count + 1} and ${entries}`,
     );
   return async ([begin, end]: Rows, job?: Job): Promise<[pointers: IntArray, indices: IntArray, values: Tensor]> => {
-    const [span, pointers] = rebase(await readArray(indptr, [begin, end + 1], job));
+    const [span, pointers] = rebase(await readRows(indptr, [begin, end + 1], job));
     if (span[0] < 0 || span[1] < span[0] || span[1] > entries || (begin === 0 && span[0] !== 0))
       refuseFile(`its indptr runs from ${span[0]} to ${span[1]}; expected it to rise from 0 to at most ${entries}`);
-    const [minor, values] = await Promise.all([readIndices(indices, span, job), readArray(data, span, job)]);
+    const [minor, values] = await Promise.all([readIndices(indices, span, job), readRows(data, span, job)]);
     return [pointers, minor, flatten(values)];
   };
 }
 
-export function csc(matrix: Matrix): SparseStorage {
+export function csc(matrix: CompressedMatrix): SparseStorage {
   const { shape } = matrix;
   const columns = shape[1] as number;
   const readColumns = compressed(matrix, columns);
@@ -106,7 +118,7 @@ export function csc(matrix: Matrix): SparseStorage {
 }
 
 /** A vector is stored as a matrix of one row. */
-function csrVector(matrix: Matrix): SparseStorage {
+function csrVector(matrix: CompressedMatrix): SparseStorage {
   const readRow = compressed(matrix, 1);
   return wholeStorage(matrix.shape, async (job) => {
     const [, indices, values] = await readRow([0, 1], job);
@@ -115,17 +127,17 @@ function csrVector(matrix: Matrix): SparseStorage {
 }
 
 /** In bsr, each entry of `data` is a block. */
-export function csr(matrix: Matrix): SparseStorage {
+export function csr(matrix: CompressedMatrix): SparseStorage {
   if (matrix.shape.length === 1) return csrVector(matrix);
   const [rows, columns] = matrix.shape as [number, number];
   const blockShape = matrix.data.shape.length > 1 ? matrix.data.shape.slice(1) : undefined;
   const height = blockShape?.[0] ?? 1;
   if (rows % height !== 0) refuseFile(`the sparse matrix has ${rows} rows; expected whole blocks of ${height}`);
-  const readRows = compressed(matrix, rows / height);
+  const readBlockRows = compressed(matrix, rows / height);
   return {
     async read([begin, end], job) {
       const [first, last] = [Math.floor(begin / height), Math.ceil(end / height)];
-      const [rowPointers, columnIndices, values] = await readRows([first, last], job);
+      const [rowPointers, columnIndices, values] = await readBlockRows([first, last], job);
       const shape = [(last - first) * height, columns];
       const sparse = summed(values, (entries) =>
         fromCsr({ shape, rowPointers, columnIndices, blockShape, ...entries }),
@@ -136,15 +148,14 @@ export function csr(matrix: Matrix): SparseStorage {
 }
 
 /** `data[k][j]` belongs at row `j - offsets[k]`, column `j`. What falls outside the matrix is padding. */
-export function dia({ shape, data, index }: Matrix): SparseStorage {
+export function dia(shape: number[], data: StoredArray, offsets: StoredArray): SparseStorage {
   const [rows, columns] = shape as [number, number];
   const [count, width] = data.shape as [number, number];
-  const offsets = index('offsets');
   if (offsets.shape[0] !== count) refuseFile(`the sparse matrix has ${offsets.shape} offsets; expected ${count}`);
   return wholeStorage(shape, async (job) => {
     const [shifts, diagonals] = await Promise.all([
       readNumbers(offsets, undefined, job),
-      readArray(data, undefined, job),
+      readRows(data, undefined, job),
     ]);
     const [sources, indices] = [0, 1].map(() => allocate<Float64Array>(Float64Array, count * width)) as [
       Float64Array,
@@ -159,7 +170,7 @@ export function dia({ shape, data, index }: Matrix): SparseStorage {
     }
     const listOf = (numbers: Float64Array): Tensor => cast(numbers.subarray(0, entries), 'int64');
     const values = take(flatten(diagonals), listOf(sources));
-    checkExpansion(rows, data.values.size);
+    checkExpansion(rows, data.bytes.size);
     return fromCoo({ shape, indices: listOf(indices), values });
   });
 }

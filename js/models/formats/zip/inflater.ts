@@ -2,7 +2,7 @@ import { TensorError } from '../../../api.js';
 import { reasonOf } from '../../../core/refuse.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Region } from '../../io/region.js';
-import type { ZipMember } from './zip-directory.js';
+import type { ZipMember } from './directory.js';
 
 const GZIP_HEADER = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0];
 const FIRST_READ_BYTES = 2 ** 12;
