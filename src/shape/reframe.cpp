@@ -2,9 +2,9 @@
 
 #include "core/bytes.h"
 #include "core/integer_kernels.h"
+#include "elements/box.h"
 #include "elements/element_reader.h"
 #include "elements/element_writer.h"
-#include "shape/box.h"
 #include "shape/runs.h"
 
 namespace tensorbits {

@@ -1,7 +1,7 @@
 #include "core/read_status.h"
 #include "elements/element_writer.h"
+#include "elements/permute.h"
 #include "shape/codes_output.h"
-#include "shape/permute.h"
 #include "shape/result_parameters.h"
 #include "tensorbits/shape.h"
 

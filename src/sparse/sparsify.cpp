@@ -2,7 +2,7 @@
 #include "core/copy_kernels.h"
 #include "core/read_status.h"
 #include "elements/element_writer.h"
-#include "shape/permute.h"
+#include "elements/permute.h"
 #include "sparse/mask.h"
 #include "sparse/mask_kernels.h"
 #include "sparse/sparse_layout.h"

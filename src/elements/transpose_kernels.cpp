@@ -1,4 +1,4 @@
-#include "shape/transpose_kernels.h"
+#include "elements/transpose_kernels.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "shape/box.h"
+#include "elements/box.h"
 
 #include "core/bytes.h"
 #include "core/copy_kernels.h"

@@ -1,8 +1,8 @@
-#include "shape/permute.h"
+#include "elements/permute.h"
 
+#include "elements/box.h"
 #include "elements/element_reader.h"
-#include "shape/box.h"
-#include "shape/transpose_kernels.h"
+#include "elements/transpose_kernels.h"
 
 namespace tensorbits {
 namespace {
