@@ -10,8 +10,6 @@
 namespace tensorbits::bindings {
 namespace {
 
-// The wrapper refuses longer lists.
-constexpr size_t kMaxLevels = 2 * kMaxRank;
 // No tensor takes fewer entries.
 constexpr size_t kEntriesPerTensor = 8;
 
@@ -41,6 +39,7 @@ int report(const Status& status) {
 const char* lastMessage() { return message.data(); }
 
 Frame::Frame() { next = 1; }
+Frame::~Frame() = default;
 
 double* Frame::reserve(size_t length) {
   std::free(numbers);
@@ -77,31 +76,41 @@ std::optional<TensorView> Frame::optionalTensor() {
   return view;
 }
 
-Scalar Frame::scalar() {
-  const DType dtype = dtypeFromCode(static_cast<int>(number()));
+std::optional<Scalar> Frame::optionalScalar() {
+  const auto code = integer();
+  if (!code) return std::nullopt;
+  const DType dtype = dtypeFromCode(static_cast<int>(*code));
   const double low = number();
   const double high = number();
   if (dtype == kFloat64) return Scalar::ofDouble(std::isnan(low) ? std::nan("") : low);
-  return {dtype, static_cast<uint64_t>(high) << 32 | static_cast<uint64_t>(low)};
+  return Scalar{dtype, static_cast<uint64_t>(high) << 32 | static_cast<uint64_t>(low)};
 }
 
 Grouping Frame::grouping() { return {integer(), integer(), list()}; }
 
-Quantization Frame::quantization() {
-  return {tensor(), optionalTensor(), optionalTensor(), optionalTensor(), grouping()};
+AnyTensor Frame::anyTensor() {
+  AnyTensor any{tensor()};
+  if (const auto scale = optionalTensor())
+    any.quantization = {*scale, optionalTensor(), optionalTensor(), optionalTensor(), grouping(), optionalTensor()};
+  if (const auto type = integer()) any.ggmlType = static_cast<GgmlType>(*type);
+  if (const auto count = integer()) any.sparsity = sparsity(static_cast<size_t>(*count));
+  return any;
 }
 
-SparseTensor Frame::sparseTensor() {
-  static std::array<SparseLevel, kMaxLevels> allLevels;
-  const std::span levels(allLevels.data(), static_cast<size_t>(number()));
+std::optional<AnyTensor> Frame::optionalAnyTensor() {
+  const AnyTensor any = anyTensor();
+  return any.codes.bytes == nullptr ? std::nullopt : std::optional(any);
+}
+
+Sparsity Frame::sparsity(size_t levelCount) {
+  const std::span levels = levels_.emplace_front(levelCount);
   for (SparseLevel& level : levels) {
-    level.format = static_cast<LevelFormat>(static_cast<int>(number()));
     level.size = integer();
-    if (level.format == LevelFormat::kDense) continue;
     level.segments = tensor();
     level.indices = tensor();
+    if (level.segments.bytes != nullptr) level.format = LevelFormat::kCsr;
   }
-  return {tensor(), levels, list(), requiredList(), list(), scalar()};
+  return {levels, list(), requiredList(), list(), optionalScalar(), number() != 0};
 }
 
 }  // namespace tensorbits::bindings

@@ -11,7 +11,8 @@ void hostWrite(int output, double offset, size_t length, const uint8_t* from);
 int hostAllocate(int output, int dtype, int bitOrder, double rowBytes, double size, const double* shape, size_t rank);
 uint8_t* hostInputAddress(int input);
 uint8_t* hostOutAddress();
-void hostReply(const double* numbers, size_t count);
+void hostReply(int name, const double* numbers, size_t count);
+void hostShare(int output, const double* shape, size_t rank);
 }
 
 namespace tensorbits::bindings {
@@ -28,7 +29,15 @@ const double* asDoubles(IntList numbers) {
 
 }  // namespace
 
-void reply(IntList numbers) { hostReply(asDoubles(numbers), numbers.size()); }
+void reply(Reply name, std::span<const double> numbers) {
+  hostReply(static_cast<int>(name), numbers.data(), numbers.size());
+}
+
+void reply(Reply name, IntList numbers) { reply(name, std::span(asDoubles(numbers), numbers.size())); }
+
+void replyShared(OutputName name, size_t level, IntList shape) {
+  hostShare(outputNumber(name, level), asDoubles(shape), shape.size());
+}
 
 void askWhereArraysLie() { mayHoldArrays = true; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensorbits/sparse.h"
+#include "tensorbits/forms.h"
 
 // Inputs and outputs that are JavaScript's arrays. They are copied a window at a time, unless they lie in this
 // instance.
@@ -13,8 +13,52 @@ constexpr int codeOf(DType dtype) { return static_cast<int>(dtype.kind) << 8 | d
 /// How the host answers a request for a result.
 enum class Allocation : uint8_t { kRefused, kFresh, kCallersOwn };
 
-/// Hands a list of numbers to the caller.
-void reply(IntList numbers);
+/// The names of the arrays that a call gives back. Those of `Part` come first, in its order.
+enum class OutputName : uint8_t {
+  kCodes,
+  kScale,
+  kZeroPoint,
+  kOffset,
+  kCodebook,
+  kGroupIndex,
+  kSegments,
+  kIndices,
+  kShape,
+  kLengths,
+  kFrames,
+  kScores,
+  kHistogram,
+};
+
+/// An output crosses the boundary as `level * kOutputsPerLevel + name`.
+inline constexpr int kOutputsPerLevel = 16;
+constexpr int outputNumber(OutputName name, size_t level) {
+  return static_cast<int>(level) * kOutputsPerLevel + static_cast<int>(name);
+}
+
+/// The names of the short lists of numbers that a call gives back.
+enum class Reply : uint8_t {
+  kShape,
+  kDType,
+  kGgmlType,
+  kAxis,
+  kBlockSize,
+  kBlockShape,
+  kGroupsFollowEntries,
+  kSizes,
+  kFormats,
+  kTraversalOrder,
+  kBlockMap,
+  kFill,
+};
+
+/// Hands numbers to the caller.
+void reply(Reply name, std::span<const double> numbers);
+void reply(Reply name, IntList numbers);
+inline void reply(Reply name, double number) { reply(name, std::span<const double>(&number, 1)); }
+
+/// Tells the caller that an output is the same part of its own argument, read in `shape`.
+void replyShared(OutputName name, size_t level, IntList shape);
 
 /// From now on arrays may lie in this instance's memory, so the host is asked about each.
 void askWhereArraysLie();
@@ -33,10 +77,11 @@ class HostInput final : public Input {
   const uint8_t* resident_;
 };
 
-/// Output 0 is the one that the caller's `out` stands for.
+/// The codes are what the caller's `out` stands for.
 class HostOutput final : public Output {
  public:
-  explicit HostOutput(int number = 0) : number_(number) {}
+  HostOutput() = default;
+  explicit HostOutput(OutputName name, size_t level = 0) : number_(outputNumber(name, level)) {}
 
   Status allocate(const Layout& layout, int64_t size) override;
   uint8_t* window(int64_t offset, uint8_t* scratch) override;
@@ -45,7 +90,7 @@ class HostOutput final : public Output {
   bool startsZeroed() const override { return fresh_; }
 
  private:
-  int number_;
+  int number_ = 0;
   bool fresh_ = false;
   uint8_t* resident_ = nullptr;
 };

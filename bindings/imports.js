@@ -1,4 +1,4 @@
-// What the module imports. js/core/call.ts is the host, and catches its own exceptions.
+// What the module imports. js/core/transfer.ts is the host, and catches its own exceptions.
 addToLibrary({
   // `Module` has so many keys that V8 looks them up slowly, so the host is kept in an object of its own.
   $link: "Module['link']",
@@ -18,6 +18,8 @@ addToLibrary({
   hostFormat: (number, to) => {
     for (const letter of `${number}\0`) HEAPU8[to++] = letter.charCodeAt(0);
   },
-  hostReply__sig: 'vpp',
-  hostReply: (numbers, count) => link.host.reply(numbers, count),
+  hostReply__sig: 'vipp',
+  hostReply: (name, numbers, count) => link.host.reply(name, numbers, count),
+  hostShare__sig: 'vipp',
+  hostShare: (output, shape, rank) => link.host.share(output, shape, rank),
 });

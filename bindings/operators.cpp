@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "quantized.h"
+#include "forms.h"
 #include "tensorbits/tensorbits.h"
 
 namespace tensorbits::bindings {
@@ -11,8 +11,8 @@ namespace {
 
 int callGatherElements(double axis) {
   Frame frame;
-  const QuantizedView data = quantizedFrom(frame);
-  HostQuantizedOutput result;
+  const AnyTensor data = frame.anyTensor();
+  HostResult result;
   return report(gatherElements(data, frame.tensor(), optionalInteger(axis).value_or(0), result));
 }
 
@@ -31,8 +31,11 @@ int callCtcGreedyDecode(double blankIndex, bool mergeRepeated, int classesDtype,
   const TensorView logits = frame.tensor();
   const CtcOptions options{frame.optionalTensor(), optionalInteger(blankIndex), mergeRepeated,
                            dtypeFromCode(classesDtype), dtypeFromCode(lengthsDtype)};
-  std::array results{HostOutput(0), HostOutput(1), HostOutput(2), HostOutput(3)};
-  return report(ctcGreedyDecode(logits, options, {results[0], results[1], results[2], results[3]}));
+  HostOutput classes;
+  HostOutput lengths(OutputName::kLengths);
+  HostOutput frames(OutputName::kFrames);
+  HostOutput scores(OutputName::kScores);
+  return report(ctcGreedyDecode(logits, options, {classes, lengths, frames, scores}));
 }
 
 // The wrapper keeps each variable's value and type, so that they outlive an instance.
@@ -41,18 +44,18 @@ VariableType variableTypeFrom(Frame& frame, int dtype) {
   return {dtype < 0 ? std::nullopt : std::optional(dtypeFromCode(dtype)), frame.list()};
 }
 
-/// After the value, it replies with the bound shape, and then with the bound dtype and whether there is such a shape.
+/// Beside the value, it replies with the dtype and the shape that the variable is now bound to, if it is.
 int callReadVariable(int boundDtype, int declaredDtype) {
   Frame frame;
   VariableBinding binding;
   Status status = binding.narrow(variableTypeFrom(frame, boundDtype));
   const VariableType declared = variableTypeFrom(frame, declaredDtype);
-  const std::optional<QuantizedView> assigned = optionalQuantizedFrom(frame);
-  HostQuantizedOutput result;
-  if (status.ok()) status = binding.read(assigned, optionalQuantizedFrom(frame), declared, result);
+  const std::optional<AnyTensor> assigned = frame.optionalAnyTensor();
+  HostResult result;
+  if (status.ok()) status = binding.read(assigned, frame.optionalAnyTensor(), declared, result);
   const VariableType bound = binding.type();
-  reply(bound.shape.value_or(IntList()));
-  reply(std::array<int64_t, 2>{bound.dtype ? codeOf(*bound.dtype) : -1, bound.shape.has_value()});
+  if (bound.dtype) reply(Reply::kDType, codeOf(*bound.dtype));
+  if (bound.shape) reply(Reply::kShape, *bound.shape);
   return report(status);
 }
 
@@ -60,8 +63,8 @@ int callAssignVariable(int boundDtype) {
   Frame frame;
   VariableBinding binding;
   Status status = binding.narrow(variableTypeFrom(frame, boundDtype));
-  HostQuantizedOutput result;
-  if (status.ok()) status = binding.copyToAssign(quantizedFrom(frame), result);
+  HostResult result;
+  if (status.ok()) status = binding.copyToAssign(frame.anyTensor(), result);
   return report(status);
 }
 

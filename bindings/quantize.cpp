@@ -1,7 +1,7 @@
 #include <emscripten/bind.h>
 
+#include "forms.h"
 #include "frame.h"
-#include "quantized.h"
 #include "tensorbits/tensorbits.h"
 
 namespace tensorbits::bindings {
@@ -9,12 +9,8 @@ namespace {
 
 int callDequantize(int dtype) {
   Frame frame;
-  const TensorView tensor = frame.tensor();
-  const Quantization quantization = frame.quantization();
-  const std::optional<TensorView> groupIndex = frame.optionalTensor();
-  HostOutput result;
-  return report(groupIndex ? dequantizeIndexed(tensor, quantization, *groupIndex, dtypeFromCode(dtype), result)
-                           : dequantize(tensor, quantization, dtypeFromCode(dtype), result));
+  HostResult result;
+  return report(dequantize(frame.anyTensor(), dtypeFromCode(dtype), result));
 }
 
 int callQuantize(int dtype, int symmetric, int bitOrder, int scaleDType) {
@@ -26,7 +22,7 @@ int callQuantize(int dtype, int symmetric, int bitOrder, int scaleDType) {
                                 optionalChoice<bool>(symmetric),
                                 optionalChoice<BitOrder>(bitOrder),
                                 dtypeFromCode(scaleDType)};
-  HostQuantizedOutput result;
+  HostResult result;
   return report(quantize(tensor, dtypeFromCode(dtype), options, result));
 }
 

@@ -6,29 +6,32 @@
 
 #include "core/buffer.h"
 #include "core/fail.h"
-#include "quantized.h"
+#include "forms.h"
+#include "forms/any_operand.h"
 #include "tensorbits/tensorbits.h"
 
 namespace tensorbits::bindings {
 namespace {
 
-/// Replies with sizes, formats, traversal order and block map, and then with the shape of the values if the inputs
-/// serve as the result. The values are output 0, and level `i` has the outputs `2i + 1` and `2i + 2`.
 class SparseReply final : public SparseOutput {
  public:
   void describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder,
                 IntList blockMap) override {
     std::array<int64_t, 2 * kMaxRank> codes;
     std::ranges::transform(formats, codes.begin(), [](LevelFormat format) { return static_cast<int64_t>(format); });
-    for (const IntList list : {sizes, IntList(codes.data(), formats.size()), traversalOrder, blockMap}) reply(list);
+    reply(Reply::kSizes, sizes);
+    reply(Reply::kFormats, IntList(codes.data(), formats.size()));
+    reply(Reply::kTraversalOrder, traversalOrder);
+    reply(Reply::kBlockMap, blockMap);
   }
   bool borrowInputs(IntList shapeOfValues) override {
-    reply(shapeOfValues);
+    replyShared(OutputName::kCodes, 0, shapeOfValues);
+    for (const OutputName name : {OutputName::kSegments, OutputName::kIndices}) replyShared(name, 1, {});
     return true;
   }
   Output& values() override { return values_; }
-  Output& segments(size_t level) override { return segments_ = HostOutput(static_cast<int>(2 * level + 1)); }
-  Output& indices(size_t level) override { return indices_ = HostOutput(static_cast<int>(2 * level + 2)); }
+  Output& segments(size_t level) override { return segments_ = HostOutput(OutputName::kSegments, level); }
+  Output& indices(size_t level) override { return indices_ = HostOutput(OutputName::kIndices, level); }
 
  private:
   HostOutput values_;
@@ -39,7 +42,7 @@ class SparseReply final : public SparseOutput {
 Duplicates duplicatesOf(bool sums) { return sums ? Duplicates::kSum : Duplicates::kRefuse; }
 
 /// The default fill is the result, as a scalar of 64 bits.
-Status writeDefaultFill(const QuantizedView& values, const char* name, bool sums) {
+Status writeDefaultFill(const AnyTensor& values, const char* name, bool sums) {
   Scalar fill;
   TB_TRY(defaultFill(values, name, fill));
   if (sums) TB_TRY(checkSummable(values));
@@ -51,12 +54,12 @@ Status writeDefaultFill(const QuantizedView& values, const char* name, bool sums
 
 int callDefaultFill(bool isDense, bool sums) {
   Frame frame;
-  return report(writeDefaultFill(quantizedFrom(frame), isDense ? "dense" : "values", sums));
+  return report(writeDefaultFill(frame.anyTensor(), isDense ? "dense" : "values", sums));
 }
 
 int callDensify() {
   HostOutput result;
-  return report(densify(Frame().sparseTensor(), result));
+  return report(densify(sparseTensorOf(Frame().anyTensor()), result));
 }
 
 int callSparsify() {
@@ -106,14 +109,14 @@ int callFromBitmask() {
 
 int callToCompressed(bool byColumns) {
   SparseReply result;
-  return report((byColumns ? toCsc : toCsr)(Frame().sparseTensor(), result));
+  return report((byColumns ? toCsc : toCsr)(sparseTensorOf(Frame().anyTensor()), result));
 }
 
 int callToCoo() {
   HostOutput values;
-  HostOutput indices(1);
-  HostOutput shape(2);
-  return report(toCoo(Frame().sparseTensor(), {shape, indices, values}));
+  HostOutput indices(OutputName::kIndices);
+  HostOutput shape(OutputName::kShape);
+  return report(toCoo(sparseTensorOf(Frame().anyTensor()), {shape, indices, values}));
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ export * from './ops/sparse.js';
 export * from './ops/tensor.js';
 export { type ReadValueOptions, VariableStore } from './ops/variables.js';
 export type {
+  AnyTensor,
+  AnyTensorLike,
   BitOrder,
   ByteOrder,
   CompleteSparseTensor,

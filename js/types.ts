@@ -1,4 +1,11 @@
-import type { BIT_ORDERS, BYTE_ORDERS, LEVEL_FORMATS, PackedFloatDType, PlainData } from './generated/tables.js';
+import type {
+  BIT_ORDERS,
+  BYTE_ORDERS,
+  GGML_TYPES,
+  LEVEL_FORMATS,
+  PackedFloatDType,
+  PlainData,
+} from './generated/tables.js';
 
 type Bits1To8 = 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8;
 type Bits9To16 = 9 | 10 | 11 | 12 | 13 | 14 | 15 | 16;
@@ -59,8 +66,6 @@ export type ByteOrder = (typeof BYTE_ORDERS)[number];
 // biome-ignore lint/suspicious/noExplicitAny: no other type is assignable both to and from ArrayBufferLike and ArrayBuffer
 type EitherBuffer = any;
 
-// biome-ignore lint/suspicious/noTsIgnore: the directive is for the compilers that read the declarations
-/** @ts-ignore Before TypeScript 5.7 an array's type names no buffer, and `OnEitherBuffer` does without this. */
 type ArrayOn<Buffer extends ArrayBufferLike> =
   | Int8Array<Buffer>
   | Uint8Array<Buffer>
@@ -72,8 +77,7 @@ type ArrayOn<Buffer extends ArrayBufferLike> =
   | BigUint64Array<Buffer>
   | Float32Array<Buffer>
   | Float64Array<Buffer>;
-type OnEitherBuffer<Data> =
-  Uint8Array extends ReturnType<Uint8Array['slice']> ? Data : Extract<ArrayOn<EitherBuffer>, Data>;
+type OnEitherBuffer<Data> = Extract<ArrayOn<EitherBuffer>, Data>;
 type PackedData = OnEitherBuffer<Uint8Array>;
 
 /** The array that holds a dtype when it has no `bitOrder` of its own choosing. */
@@ -87,14 +91,11 @@ export type UnpackedDType<D extends DType> = D extends `int${infer Bits extends 
     : 'uint8';
 type WidthFor<Bits> = Bits extends 0 | Bits1To8 ? 8 : Bits extends Bits9To16 ? 16 : Bits extends Bits17To32 ? 32 : 64;
 
-/** Compilers relate conditional types both ways, so a variable that began with a result can be given any `Tensor`. */
-type ShapeOf<Shape> = Shape extends number[] ? number[] : readonly number[];
-
 /** A plain, row-major object that survives `structuredClone`. */
-export interface Tensor<D extends DType = DType, Data extends TypedArray = DataOf<D>, Shape = readonly number[]> {
+export interface Tensor<D extends DType = DType, Data extends TypedArray = DataOf<D>> {
   data: Data;
   dtype: D;
-  shape: ShapeOf<Shape>;
+  shape: readonly number[];
   /** Present when `data` is a bit stream. */
   bitOrder?: BitOrder;
   /** The distance between rows of the last axis, where rows are padded. */
@@ -103,18 +104,21 @@ export interface Tensor<D extends DType = DType, Data extends TypedArray = DataO
   bitOffset?: number;
 }
 
-export interface PackedTensor<D extends DType = PackedDType, Shape = readonly number[]>
-  extends Tensor<D, PackedData, Shape> {
+export interface PackedTensor<D extends DType = PackedDType> extends Tensor<D, PackedData> {
   bitOrder: BitOrder;
 }
 
 /** A result of one known dtype. */
-export type TensorResultOf<D extends DType> = Tensor<D, DataOf<D>, number[]>;
+export interface TensorResultOf<D extends DType> extends Tensor<D> {
+  shape: number[];
+}
 
 /** A tensor as functions return it. Its `shape` is the caller's to keep, and testing its `dtype` narrows its `data`. */
 export type TensorResult<D extends DType = DType> = { [Each in D]: TensorResultOf<Each> }[D];
 
-export type PackedResult<D extends DType = PackedDType> = PackedTensor<D, number[]>;
+export interface PackedResult<D extends DType = PackedDType> extends PackedTensor<D> {
+  shape: number[];
+}
 
 /** What turns the codes of a quantized tensor into numbers. */
 export interface Quantization {
@@ -122,6 +126,7 @@ export interface Quantization {
   zeroPoint?: Tensor;
   offset?: Tensor;
   codebook?: Tensor;
+  groupIndex?: Tensor;
   axis?: number;
   blockSize?: number | number[];
 }
@@ -131,6 +136,7 @@ export interface QuantizationResult extends Quantization {
   zeroPoint?: TensorResult;
   offset?: TensorResult;
   codebook?: TensorResult;
+  groupIndex?: TensorResult;
 }
 
 export interface Quantized<D extends DType = DType, Data extends TypedArray = DataOf<D>>
@@ -159,6 +165,8 @@ export interface QuantizationLike {
   axis?: number | undefined;
   /** A block's length along `axis`, or its size on every axis. */
   blockSize?: number | readonly number[] | undefined;
+  /** In place of `blockSize`: the group of each position along `axis`, by default the last. */
+  groupIndex?: TensorLike | undefined;
 }
 
 export interface TensorDescription {
@@ -170,9 +178,11 @@ export interface TensorDescription {
   bitOffset?: number | undefined;
   /** For raw bytes of a plain dtype of 16 bits or more. `'little'` by default. */
   byteOrder?: ByteOrder | undefined;
+  /** In place of a dtype, for the bytes of GGML blocks. */
+  ggmlType?: GgmlType | undefined;
 }
 
-export interface TensorObject extends TensorDescription, Partial<QuantizationLike> {
+export interface TensorObject extends Omit<TensorDescription, 'ggmlType'>, Partial<QuantizationLike> {
   data: TensorData;
 }
 
@@ -221,8 +231,15 @@ export type TensorIn<D extends DType, Source> = Source extends { bitOrder: BitOr
 /** A tensor with the elements of `T`, and its quantization if it has one. */
 export type SameElements<T> = TensorIn<DTypeOf<T>, T> & (T extends { scale: unknown } ? QuantizationResult : unknown);
 
-/** The array of `SameElements<T>`. */
-export type SameData<T> = T extends { bitOrder: BitOrder } ? Uint8Array : DataOf<DTypeOf<T>>;
+/** A tensor in the form of `T`, with its elements. */
+export type SameForm<T> = T extends GgmlTensorLike
+  ? GgmlTensor
+  : T extends { values: infer Values; levels: unknown }
+    ? CompleteSparseTensor<SameElements<Values>> & (T extends { scale: unknown } ? QuantizationResult : unknown)
+    : SameElements<T>;
+
+/** The array of `SameForm<T>`. */
+export type SameData<T> = T extends { bitOrder: BitOrder } | GgmlTensorLike ? Uint8Array : DataOf<DTypeOf<T>>;
 
 // biome-ignore lint/suspicious/noExplicitAny: options whose type names no array must fit a call for any dtype
 export type AnyData = any;
@@ -238,8 +255,8 @@ export type SparseLevel =
   | { format: 'dense'; size: number }
   | { format: 'csr'; size?: number | undefined; segments: IntArray; indices: IntArray };
 
-/** The format of TFLite's and NNAPI's DENSIFY. */
-export interface SparseTensor<Values extends TensorLike = TensorLike> {
+/** The format of TFLite's and NNAPI's DENSIFY. A `scale` of its own is for groups of the dense shape. */
+export interface SparseTensor<Values extends TensorLike = TensorLike> extends Partial<QuantizationLike> {
   values: Values;
   /** In traversal order. */
   levels: readonly SparseLevel[];
@@ -263,3 +280,25 @@ export interface CompleteSparseTensor<Values extends TensorLike = Tensor> extend
   blockMap: number[];
   shape: number[];
 }
+
+export type GgmlType = keyof typeof GGML_TYPES;
+
+/** A tensor in the blocks of a GGML type, as a GGUF file stores it. */
+export interface GgmlTensor {
+  ggmlType: GgmlType;
+  /** Of the values. Row-major, so the reverse of a GGUF file's dimensions. */
+  shape: number[];
+  data: DataOf<'uint8'>;
+}
+
+export interface GgmlTensorLike {
+  ggmlType: GgmlType;
+  shape: IntList;
+  data: RawBytes;
+}
+
+/** An argument in any form: plain, quantized, GGML blocks or sparse. */
+export type AnyTensorLike = TensorLike | GgmlTensorLike | SparseTensor;
+
+/** A result in any form. */
+export type AnyTensor = Tensor | Quantized | GgmlTensor | CompleteSparseTensor;

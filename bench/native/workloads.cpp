@@ -69,11 +69,22 @@ void dequantizeInt4(benchmark::State& state) {
        [&](const TensorView& tensor, Output& result) { return dequantize(tensor, quantization, kFloat32, result); });
 }
 
+/// Puts the codes where they are timed, and the parameters aside.
+class AllParts final : public AnyBuffer {
+ public:
+  explicit AllParts(TensorBuffer& codes) : codes_(codes) {}
+  TensorBuffer& part(Part part, size_t level) override {
+    return part == Part::kCodes ? codes_ : AnyBuffer::part(part, level);
+  }
+
+ private:
+  TensorBuffer& codes_;
+};
+
 void quantizeInt8(benchmark::State& state) {
-  time(state, kFloat32, [](const TensorView& tensor, Output& result) {
-    TensorBuffer scale;
-    TensorBuffer zeroPoint;
-    return quantize(tensor, kInt8, {.grouping = {.axis = 0}}, {result, scale, zeroPoint});
+  time(state, kFloat32, [](const TensorView& tensor, TensorBuffer& result) {
+    AllParts parts(result);
+    return quantize(tensor, kInt8, {.grouping = {.axis = 0}}, parts);
   });
 }
 

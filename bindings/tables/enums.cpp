@@ -79,18 +79,64 @@ const char* nameOf(EpsMode value) {
   return nullptr;
 }
 
-const char* nameOf(Part value) {
+const char* nameOf(OutputName value) {
   switch (value) {
-    case Part::kCodes:
+    case OutputName::kCodes:
       return "codes";
-    case Part::kScale:
+    case OutputName::kScale:
       return "scale";
-    case Part::kZeroPoint:
+    case OutputName::kZeroPoint:
       return "zeroPoint";
-    case Part::kOffset:
+    case OutputName::kOffset:
       return "offset";
-    case Part::kCodebook:
+    case OutputName::kCodebook:
       return "codebook";
+    case OutputName::kGroupIndex:
+      return "groupIndex";
+    case OutputName::kSegments:
+      return "segments";
+    case OutputName::kIndices:
+      return "indices";
+    case OutputName::kShape:
+      return "shape";
+    case OutputName::kLengths:
+      return "lengths";
+    case OutputName::kFrames:
+      return "frames";
+    case OutputName::kScores:
+      return "scores";
+    case OutputName::kHistogram:
+      return "histogram";
+  }
+  return nullptr;
+}
+
+const char* nameOf(Reply value) {
+  switch (value) {
+    case Reply::kShape:
+      return "shape";
+    case Reply::kDType:
+      return "dtype";
+    case Reply::kGgmlType:
+      return "ggmlType";
+    case Reply::kAxis:
+      return "axis";
+    case Reply::kBlockSize:
+      return "blockSize";
+    case Reply::kBlockShape:
+      return "blockShape";
+    case Reply::kGroupsFollowEntries:
+      return "groupsFollowEntries";
+    case Reply::kSizes:
+      return "sizes";
+    case Reply::kFormats:
+      return "formats";
+    case Reply::kTraversalOrder:
+      return "traversalOrder";
+    case Reply::kBlockMap:
+      return "blockMap";
+    case Reply::kFill:
+      return "fill";
   }
   return nullptr;
 }
@@ -150,7 +196,9 @@ void printEnums() {
   printNames<ZeroSize>("ZERO_SIZES");
   printNames<LevelFormat>("LEVEL_FORMATS");
   printNames<EpsMode>("EPS_MODES");
-  printNames<Part>("PARTS");
+  printNames<OutputName>("OUTPUT_NAMES");
+  std::printf("export const OUTPUTS_PER_LEVEL = %d;\n", kOutputsPerLevel);
+  printNames<Reply>("REPLIES");
   printNames<ErrorCode>("STATUS_CODES");
   printNames<Allocation>("ALLOCATIONS");
 }

@@ -62,6 +62,6 @@ export function discardEngine(engine: Engine): void {
 /** A heap cannot shrink, so only the collector can give its memory back. Until it does, the next call may reuse it. */
 export function loosenEngine(engine: Engine): void {
   state.engine = undefined;
-  const isReused = engine.heap.bytes.length <= LARGEST_REUSED_HEAP && typeof WeakRef === 'function';
+  const isReused = engine.heap.bytes.length <= LARGEST_REUSED_HEAP;
   state.grownEngine = isReused ? new WeakRef(engine) : undefined;
 }

@@ -17,7 +17,8 @@ export interface Host {
   /** Where an input or `out` lies in the heap, or 0 if it lies elsewhere. */
   inputAddress(input: number): number;
   outAddress(): number;
-  reply(numbers: number, count: number): void;
+  reply(name: number, numbers: number, count: number): void;
+  share(output: number, shape: number, rank: number): void;
 }
 
 /** The functions of bindings/, as Embind describes them. Operations return 0 or an error code; NaN or -1 leaves an option out. */

@@ -4,12 +4,21 @@ import { isList, readIntegers } from './options.js';
 import { refuse } from './refuse.js';
 
 export const DESCRIPTION_KEYS = ['dtype', 'shape', 'bitOrder', 'rowBytes', 'bitOffset', 'byteOrder'] as const;
-export const PARAMETER_KEYS = ['scale', 'zeroPoint', 'offset', 'codebook', 'axis', 'blockSize'] as const;
+export const PARAMETER_KEYS = ['scale', 'zeroPoint', 'offset', 'codebook', 'axis', 'blockSize', 'groupIndex'] as const;
 
-const OWN_KEYS = ['data', ...DESCRIPTION_KEYS, ...PARAMETER_KEYS];
+const OWN_KEYS = ['data', 'ggmlType', ...DESCRIPTION_KEYS, ...PARAMETER_KEYS];
 const ONNX_RUNTIME_KEYS = ['type', 'dims', 'size', 'cpuData', 'dataLocation'];
 const HARMLESS_KEYS = new Set([...OWN_KEYS, ...ONNX_RUNTIME_KEYS]);
 const SPELLINGS = new Map(OWN_KEYS.map((key) => [key.toLowerCase(), key]));
+
+/** What other libraries call a parameter, without case or separators, and what it is called here. */
+const FOREIGN_PARAMETERS: readonly (readonly [RegExp, string])[] = [
+  [/^(scales|(weight)?scale(inv|factors?)|weightscales?|absmax)$/, 'scale'],
+  [/^(zeropoints|weightzeropoints?|qzeros|zp)$/, 'zeroPoint'],
+  [/^offsets$/, 'offset'],
+  [/^(codebooks|quantmap)$/, 'codebook'],
+  [/^((weight)?gidx|groupind(ice|exe)s|groupidx)$/, 'groupIndex'],
+];
 
 type Keyed = Record<string, unknown>;
 
@@ -20,8 +29,9 @@ export function refuseMisleadingKeys(tensor: Keyed, name: string): void {
     const meant = SPELLINGS.get(bare);
     if (meant) refuse('ARGUMENT', `${name} has the key '${key}'; expected it spelt '${meant}'`);
     if (bare.includes('endian')) refuseBigEndian(bare, tensor[key], name, key);
-    if (bare === 'groupindex' && tensor[key] !== undefined)
-      refuse('ARGUMENT', `${name} has the key '${key}'; expected it among the options of dequantize()`);
+    const parameter = FOREIGN_PARAMETERS.find(([names]) => names.test(bare));
+    if (parameter && tensor[key] !== undefined)
+      refuse('ARGUMENT', `${name} has the key '${key}', which would be ignored; expected '${parameter[1]}'`);
   }
   // A class's getters are not among the keys above.
   refuseBigEndian('littleendian', tensor.littleEndian, name, 'littleEndian');

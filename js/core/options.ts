@@ -106,3 +106,11 @@ export function readIntegers(value: unknown, name: string, code: ErrorCode = 'SH
 export function readOptionalIntegers(value: unknown, name: string, code: ErrorCode = 'SHAPE'): number[] | undefined {
   return value === undefined ? undefined : readIntegers(value, name, code);
 }
+
+/** Reads the option `fill`, as `Frame.scalar` takes it. Whether the dtype can hold it is for the module to say. */
+export function readFill(fill: unknown): number | bigint | undefined {
+  if (fill === undefined || typeof fill === 'number') return fill;
+  if (typeof fill === 'boolean') return Number(fill);
+  if (typeof fill !== 'bigint') return refuseValue('ARGUMENT', 'fill', fill, 'a number or a bigint');
+  return fill >= -(2n ** 63n) && fill < 2n ** 64n ? fill : refuseValue('VALUE', 'fill', fill, 'at most 64 bits');
+}

@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '739a49005a6606a4de6af566c9ce493de8ff9cc88967f1fa5136954c26d5dbdd';
-export const BUILD_ID = 121218192;
+export const SOURCE_HASH = '7b973bb06131f016d1bc4e3ed44ff11737d999ca7196d10366cb516d2116d00f';
+export const BUILD_ID = 129594299;

@@ -5,7 +5,6 @@ interface WasmModule {
 interface EmbindModule {
   becomeArena(size: number): number;
   cast(dtype: number, bitOrder: number, saturate: boolean): number;
-  dequantizeGgml(type: number): number;
   quantizeGgml(type: number): number;
   buildId(): number;
   reserveFrame(length: number): number;
@@ -19,13 +18,14 @@ interface EmbindModule {
   unpack(): number;
   dequantize(dtype: number): number;
   quantize(dtype: number, symmetric: number, bitOrder: number, scaleDType: number): number;
-  checkTensor(): number;
+  shapeOf(): number;
+  wrap(): number;
   reshape(zero: number, copy: boolean): number;
   transpose(): number;
   slice(count: number): number;
   take(axis: number): number;
   concat(count: number, axis: number): number;
-  pad(count: number, hasFill: boolean): number;
+  pad(count: number): number;
   realValues(): number;
   defaultFill(_0: boolean, _1: boolean): number;
   densify(): number;

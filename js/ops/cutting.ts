@@ -1,12 +1,11 @@
 import { Call } from '../core/call.js';
 import type { ErrorCode } from '../core/errors.js';
 import type { Operand } from '../core/operand.js';
-import { readInteger, readList, readOptions, requireInteger } from '../core/options.js';
+import { readFill, readInteger, readList, readOptions, requireInteger } from '../core/options.js';
 import { publicCall, refuse, refuseValue } from '../core/refuse.js';
-import { readTensor, readUnscaledTensor } from '../core/tensors.js';
-import type { AnyData, OutOption, SameData, SameElements, TensorLike, TypedArray } from '../types.js';
-import { readFillValue } from './fill.js';
-import { quantizedResult, withQuantized } from './results.js';
+import { readIndices, readOperand } from '../core/tensors.js';
+import type { AnyData, AnyTensorLike, OutOption, SameData, SameForm, TensorLike, TypedArray } from '../types.js';
+import { readResult } from './results.js';
 
 const OUT_KEYS = ['out'] as const;
 const AXIS_KEYS = ['axis', 'out'] as const;
@@ -47,41 +46,42 @@ function readPairs(value: unknown, name: string, form: string, code: ErrorCode, 
 }
 
 function callWithPairs(out: unknown, source: Operand, pairs: Pair[]): Call {
-  const call = withQuantized(new Call(out), source);
+  const call = new Call(out).operand(source);
   for (const [first, second] of pairs) call.number(first).number(second);
   return call;
 }
 
 /** Copies a range of each leading axis. A bound outside its axis is an error, and is not clamped. */
-export function slice<const T extends TensorLike>(
+export function slice<const T extends AnyTensorLike>(
   tensor: T,
   ranges: readonly (SliceRange | undefined)[],
   options?: OutOption<SameData<T>>,
-): SameElements<T> {
+): SameForm<T> {
   return publicCall('slice', () => {
     const { out } = readOptions(options, OUT_KEYS);
     const pairs = readPairs(ranges, 'ranges', '[begin, end]', 'INDEX', true);
-    const source = readTensor(tensor, 'tensor');
+    const source = readOperand(tensor, 'tensor');
     const call = callWithPairs(out, source, pairs).run((wasm) => wasm.slice(pairs.length));
-    return quantizedResult(call) as SameElements<T>;
+    return readResult(call) as SameForm<T>;
   });
 }
 
 /** Copies the entries of one axis that `indices` names, as `numpy.take` and ONNX Gather do. */
-export function take<const T extends TensorLike>(
+export function take<const T extends AnyTensorLike>(
   tensor: T,
   indices: TensorLike,
   options?: AxisOptions<SameData<T>>,
-): SameElements<T> {
+): SameForm<T> {
   return publicCall('take', () => {
     const given = readOptions(options, AXIS_KEYS);
     const axis = readInteger(given.axis, 'axis', 'SHAPE') ?? 0;
-    const source = readTensor(tensor, 'tensor');
-    const picks = readUnscaledTensor(indices, 'indices', 'exact');
-    const call = withQuantized(new Call(given.out), source)
+    const source = readOperand(tensor, 'tensor');
+    const picks = readIndices(indices, 'indices');
+    const call = new Call(given.out)
+      .operand(source)
       .tensor(picks)
       .run((wasm) => wasm.take(axis));
-    return quantizedResult(call) as SameElements<T>;
+    return readResult(call) as SameForm<T>;
   });
 }
 
@@ -89,19 +89,21 @@ export function take<const T extends TensorLike>(
 type First<List extends readonly unknown[]> = List extends readonly [infer Entry, ...unknown[]] ? Entry : List[number];
 
 /** Joins tensors of one dtype along an axis, in the first one's bit order. */
-export function concat<const List extends readonly TensorLike[]>(
+export function concat<const List extends readonly AnyTensorLike[]>(
   tensors: List,
   options?: AxisOptions<SameData<First<List>>>,
-): SameElements<First<List>> {
+): SameForm<First<List>> {
   return publicCall('concat', () => {
     const given = readOptions(options, AXIS_KEYS);
     const axis = readInteger(given.axis, 'axis', 'SHAPE') ?? 0;
     if (!Array.isArray(tensors)) refuseValue('ARGUMENT', 'tensors', tensors, 'an array of tensors');
     const { length } = tensors;
     if (!(length <= MOST_TENSORS)) refuse('LIMIT', `tensors has ${length} entries; the limit is ${MOST_TENSORS}`);
-    const sources = Array.from({ length }, (_, i) => readTensor(tensors[i], `tensors[${i}]`));
-    const call = sources.reduce(withQuantized, new Call(given.out)).run((wasm) => wasm.concat(sources.length, axis));
-    return quantizedResult(call) as SameElements<First<List>>;
+    const sources = Array.from({ length }, (_, i) => readOperand(tensors[i], `tensors[${i}]`));
+    const call = new Call(given.out);
+    for (const source of sources) call.operand(source);
+    call.run((wasm) => wasm.concat(length, axis));
+    return readResult(call) as SameForm<First<List>>;
   });
 }
 
@@ -110,14 +112,13 @@ export function pad<const T extends TensorLike>(
   tensor: T,
   widths: readonly (PadWidths | undefined)[],
   options?: PadOptions<SameData<T>>,
-): SameElements<T> {
+): SameForm<T> {
   return publicCall('pad', () => {
     const given = readOptions(options, PAD_KEYS);
-    const fill = readFillValue(given.fill);
+    const fill = readFill(given.fill);
     const pairs = readPairs(widths, 'widths', '[before, after]', 'SHAPE', false);
-    const source = readTensor(tensor, 'tensor');
-    const call = callWithPairs(given.out, source, pairs);
-    if (fill !== undefined) call.scalar(fill);
-    return quantizedResult(call.run((wasm) => wasm.pad(pairs.length, fill !== undefined))) as SameElements<T>;
+    const source = readOperand(tensor, 'tensor');
+    const call = callWithPairs(given.out, source, pairs).scalar(fill);
+    return readResult(call.run((wasm) => wasm.pad(pairs.length))) as SameForm<T>;
   });
 }

@@ -15,7 +15,7 @@ import type {
   TensorResult,
   TypedArray,
 } from '../types.js';
-import { quantizedResult, withQuantized } from './results.js';
+import { readResult } from './results.js';
 
 const INDEX_DTYPES = ['int32', 'int64'] as const;
 const GATHER_KEYS = ['axis', 'out'] as const;
@@ -38,10 +38,11 @@ export function gatherElements<const T extends TensorLike>(
     const axis = readInteger(given.axis, 'axis', 'SHAPE') ?? 0;
     const source = readTensor(data, 'data');
     const picks = readUnscaledTensor(indices, 'indices', 'exact');
-    const call = withQuantized(new Call(given.out), source)
+    const call = new Call(given.out)
+      .operand(source)
       .tensor(picks)
       .run((wasm) => wasm.gatherElements(axis));
-    return quantizedResult(call, source) as SameElements<T>;
+    return readResult(call, source) as SameElements<T>;
   });
 }
 
@@ -117,7 +118,11 @@ export function ctcGreedyDecode<Classes extends IndexDType = 'int32', Lengths ex
       .tensor(source)
       .tensor(sequenceLengths)
       .run((wasm) => wasm.ctcGreedyDecode(blankIndex, mergeRepeated, classesDtype, lengthsDtype));
-    const [classes, lengths, frames, scores] = call.results;
-    return { classes, lengths, frames, scores } as unknown as CtcResult<Classes, Lengths>;
+    return {
+      classes: call.result,
+      lengths: call.output('lengths'),
+      frames: call.output('frames'),
+      scores: call.output('scores'),
+    } as unknown as CtcResult<Classes, Lengths>;
   });
 }

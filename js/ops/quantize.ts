@@ -1,30 +1,35 @@
 import { Call } from '../core/call.js';
 import { FLOAT32, readDType } from '../core/dtypes.js';
 import { PARAMETER_KEYS } from '../core/keys.js';
-import { isRecord, readBoolean, readChoice, readOptions } from '../core/options.js';
+import { type Operand, operandOf } from '../core/operand.js';
+import { type Fields, readBoolean, readChoice, readOptions } from '../core/options.js';
 import { publicCall, refuse } from '../core/refuse.js';
-import { readGrouping, readOptionalTensor, readParameters, readTensor, readUnscaledTensor } from '../core/tensors.js';
+import { readGrouping, readOperand, readOptionalTensor, readParameters, readUnscaledTensor } from '../core/tensors.js';
 import { BIT_ORDERS, GGML_TYPES } from '../generated/tables.js';
 import type {
   AnyData,
+  AnyTensor,
+  AnyTensorLike,
   BitOrder,
+  CompleteSparseTensor,
   DataOf,
   DType,
   FloatDType,
+  GgmlTensorLike,
   OutOption,
   PackedDType,
   PackedResult,
   QuantizationLike,
   QuantizationResult,
   Quantized,
+  SparseTensor,
   TensorLike,
   TensorResult,
   TypedArray,
 } from '../types.js';
-import { quantizedResult } from './results.js';
+import { readResult } from './results.js';
 
-const SCALING_KEYS = [...PARAMETER_KEYS, 'groupIndex'] as const;
-const DEQUANTIZE_KEYS = [...SCALING_KEYS, 'dtype', 'out'] as const;
+const DEQUANTIZE_KEYS = [...PARAMETER_KEYS, 'dtype', 'out'] as const;
 const QUANTIZE_KEYS = [
   'scale',
   'zeroPoint',
@@ -39,38 +44,51 @@ const QUANTIZE_KEYS = [
 export interface DequantizeOptions<D extends FloatDType = FloatDType>
   extends Partial<QuantizationLike>,
     OutOption<DataOf<D>> {
-  /** In place of `blockSize`: the group of each position along `axis`, by default the last. */
-  groupIndex?: TensorLike | undefined;
   /** `'float32'` by default. */
   dtype?: D | undefined;
 }
 
-/** `(x - zeroPoint) * scale + offset`, as ONNX DequantizeLinear. The parameters are the tensor's own, or the options. */
+/**
+ * `(x - zeroPoint) * scale + offset`, as ONNX DequantizeLinear, or the numbers of GGML blocks. The parameters are the
+ * tensor's own, or the options. A sparse tensor stays sparse.
+ */
 export function dequantize<D extends FloatDType = 'float32'>(
-  tensor: TensorLike,
+  tensor: TensorLike | GgmlTensorLike,
   options?: DequantizeOptions<D>,
-): TensorResult<D> {
+): TensorResult<D>;
+export function dequantize<D extends FloatDType = 'float32'>(
+  tensor: SparseTensor,
+  options?: DequantizeOptions<D>,
+): CompleteSparseTensor<TensorResult<D>>;
+export function dequantize<D extends FloatDType = 'float32'>(
+  tensor: AnyTensorLike,
+  options?: DequantizeOptions<D>,
+): TensorResult<D> | CompleteSparseTensor<TensorResult<D>>;
+export function dequantize(tensor: AnyTensorLike, options?: DequantizeOptions): AnyTensor {
   return publicCall('dequantize', () => {
     const given = readOptions(options, DEQUANTIZE_KEYS);
-    const { scale, dtype } = given;
+    const { dtype } = given;
     const { code } = dtype === undefined ? FLOAT32 : readDType(dtype, 'dtype', 'float32, float16, bfloat16 or float64');
-    const source = readTensor(tensor, 'tensor');
-    const repeated = source.parameters && SCALING_KEYS.find((key) => given[key] !== undefined);
-    if (repeated)
-      refuse('ARGUMENT', `${repeated} was given for a tensor that has its own scale; expected only dtype and out`);
-    if (!source.parameters && scale === undefined)
-      refuse('ARGUMENT', 'scale is missing; expected it among the options, or a quantized tensor');
-    // A strided view has an offset too, and `readTensor` has seen that it is 0.
-    if (!source.parameters && isRecord(tensor) && ![undefined, 0, 0n].includes(tensor.offset as never))
-      refuse('ARGUMENT', 'tensor has an offset but no scale; expected both in the tensor, or both among the options');
-    const parameters = source.parameters ?? readParameters(scale, given);
-    const groupIndex = readOptionalTensor(given.groupIndex, 'groupIndex', 'exact');
-    return new Call(given.out)
-      .tensor(source)
-      .parameters(parameters)
-      .tensor(groupIndex)
-      .run((wasm) => wasm.dequantize(code)).result as TensorResult<D>;
+    const source = withGivenParameters(readOperand(tensor, 'tensor'), given);
+    return readResult(
+      new Call(given.out).operand(source).run((wasm) => wasm.dequantize(code)),
+      source,
+    );
   });
+}
+
+function withGivenParameters(source: Operand, given: Fields<(typeof PARAMETER_KEYS)[number]>): Operand {
+  if (source.parameters || source.ggmlType !== undefined) {
+    for (const key of PARAMETER_KEYS) {
+      if (given[key] !== undefined)
+        refuse('ARGUMENT', `${key} was given for a tensor that has its own scale; expected only dtype and out`);
+    }
+    return source;
+  }
+  const { scale } = given;
+  if (scale === undefined) refuse('ARGUMENT', 'scale is missing; expected it among the options, or a quantized tensor');
+  const sparsity = source.sparsity && { ...source.sparsity, groupsFollowEntries: false };
+  return operandOf(source, readParameters(scale, given), undefined, sparsity);
 }
 
 export type QuantizedDType = PackedDType | Exclude<Extract<DType, `float8${string}`>, 'float8e8m0'> | 'float16';
@@ -79,7 +97,7 @@ export type ScaleDType = 'float32' | 'float16' | 'bfloat16';
 
 export interface QuantizeOptions<Data extends TypedArray = AnyData, S extends ScaleDType = 'float32'>
   extends OutOption<Data>,
-    Partial<Omit<QuantizationLike, 'offset' | 'codebook'>> {
+    Partial<Omit<QuantizationLike, 'offset' | 'codebook' | 'groupIndex'>> {
   /** How a scale is derived: from the largest magnitude (the default, except for `uintN`), or from the range. */
   symmetric?: boolean | undefined;
   /** Scales are rounded to it before the codes are chosen. `'float32'` by default. */
@@ -130,6 +148,6 @@ export function quantize(
       .tensor(givenZeroPoint)
       .grouping(grouping)
       .run((wasm) => wasm.quantize(code, symmetric, bitOrder, scaleDtype.code));
-    return quantizedResult(call) as Quantized;
+    return readResult(call) as Quantized;
   });
 }

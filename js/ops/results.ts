@@ -1,66 +1,99 @@
-// Turns operands back into tensors, and carries their quantization parameters along.
+// Puts together what a call gave to a `HostResult`, in whichever form it has.
 
 import { viewAs } from '../core/bytes.js';
-import { Call } from '../core/call.js';
+import { Call, type OutputName } from '../core/call.js';
 import { arrayTypeOf } from '../core/dtypes.js';
-import { type Grouping, isBigEndian, type Operand, type Parameters } from '../core/operand.js';
-import { BIT_ORDERS, PARTS, ZERO_SIZES } from '../generated/tables.js';
-import type { Quantization, Tensor } from '../types.js';
+import type { Operand } from '../core/operand.js';
+import { BIT_ORDERS, GGML_TYPES, LEVEL_FORMATS } from '../generated/tables.js';
+import type {
+  AnyTensor,
+  CompleteSparseTensor,
+  GgmlTensor,
+  GgmlType,
+  IntArray,
+  Quantization,
+  Tensor,
+} from '../types.js';
 
-/** Writes a tensor with its parameters, if it has any, as bindings/quantized.h reads it. */
-export function withQuantized(call: Call, operand: Operand | undefined): Call {
-  const parameters = operand?.parameters;
-  call.tensor(operand).number(parameters && 1);
-  return parameters ? call.parameters(parameters) : call;
+const FURTHER_PARAMETERS = ['zeroPoint', 'offset', 'codebook', 'groupIndex'] as const;
+const DENSE = LEVEL_FORMATS.indexOf('dense');
+const GGML_NAMES = new Map(Object.entries(GGML_TYPES).map(([name, { id }]) => [id as number, name as GgmlType]));
+
+/** Arrays that the call shared are over the memory of `source`. */
+export function readResult(call: Call, source?: Operand): AnyTensor {
+  if (call.isPlain) return call.result;
+  const codes = partOf(call, 'codes', source) as Tensor;
+  const ggmlType = call.reply('ggmlType');
+  if (ggmlType)
+    return {
+      ggmlType: GGML_NAMES.get(ggmlType[0] as number),
+      shape: call.reply('shape'),
+      data: codes.data,
+    } as GgmlTensor;
+  const tensor = call.reply('sizes') ? readSparseResult(call, codes, source) : codes;
+  addParameters(call, call.reply('groupsFollowEntries') ? codes : tensor, source);
+  return tensor;
 }
 
-/** The grouping that the first three replies state. */
-export function groupingFrom([axes, blockSizes, blockShape]: number[][]): Grouping {
-  const axis = axes?.[0];
-  const size = blockShape?.length ? blockShape : blockSizes?.[0];
-  return Object.assign(axis === undefined ? {} : { axis }, size === undefined ? {} : { blockSize: size });
+function partOf(call: Call, name: OutputName, own: Operand | undefined, level = 0): Tensor | undefined {
+  const shape = call.sharedShape(name, level);
+  return shape ? wrap(own as Operand, shape) : call.output(name, level);
 }
 
-/** The tensor that a call gave to a `HostQuantizedOutput`. Parts that it shared are over the memory of `source`. */
-export function quantizedResult({ results, replies }: Call, source?: Operand): Tensor {
-  const isQuantized = source?.parameters !== undefined || results.length > 1;
-  for (let i = isQuantized ? 3 : 0; i < replies.length; i++) {
-    const shape = replies[i] as number[];
-    const part = shape.pop() as number;
-    const name = PARTS[part] as (typeof PARTS)[number];
-    results[part] = wrap((name === 'codes' ? source : source?.parameters?.[name]) as Operand, shape);
+function addParameters(call: Call, tensor: object, source: Operand | undefined): void {
+  const scale = partOf(call, 'scale', source?.parameters?.scale);
+  if (!scale) return;
+  const quantized = tensor as Quantization;
+  quantized.scale = scale;
+  for (const name of FURTHER_PARAMETERS) {
+    const parameter = partOf(call, name, source?.parameters?.[name]);
+    if (parameter) quantized[name] = parameter;
   }
-  const codes = results[0] as Tensor & Partial<Quantization>;
-  if (!isQuantized) return codes;
-  PARTS.forEach((name, part) => {
-    const parameter = results[part];
-    if (name !== 'codes' && parameter) codes[name] = parameter;
-  });
-  return Object.assign(codes, groupingFrom(replies));
+  const axis = call.reply('axis')?.[0];
+  const blockSize = call.reply('blockShape') ?? call.reply('blockSize')?.[0];
+  if (axis !== undefined) quantized.axis = axis;
+  if (blockSize !== undefined) quantized.blockSize = blockSize;
 }
 
-/** Checks an operand, with its parameters, and gives the count of elements in each of its `PARTS`. */
-function countsOf(operand: Operand): number[] {
-  return withQuantized(new Call(), operand).run((wasm) => wasm.checkTensor()).replies[0] as number[];
+function readSparseResult(call: Call, values: Tensor, source: Operand | undefined): CompleteSparseTensor {
+  const listOf = (name: 'sizes' | 'formats' | 'traversalOrder' | 'blockMap' | 'shape') => call.reply(name) as number[];
+  const arrayOf = (name: 'segments' | 'indices', level: number): IntArray => {
+    const { data } = partOf(call, name, source?.sparsity?.levels[level]?.[name], level) as Tensor;
+    // Plain index arrays were read as float64.
+    return data instanceof Float64Array ? Array.from(data) : (data as IntArray);
+  };
+  const formats = listOf('formats');
+  const levels = listOf('sizes').map((size, level): CompleteSparseTensor['levels'][number] =>
+    formats[level] === DENSE
+      ? { format: 'dense', size }
+      : { format: 'csr', size, segments: arrayOf('segments', level), indices: arrayOf('indices', level) },
+  );
+  return {
+    values,
+    levels,
+    traversalOrder: listOf('traversalOrder'),
+    blockMap: listOf('blockMap'),
+    shape: listOf('shape'),
+    fill: fillOf(call),
+  };
 }
 
-/** Checks an operand, with its parameters, and gives its shape. */
+/** The reply is a double, or the two halves of an integer. */
+export function fillOf(call: Call): number | bigint {
+  const [first = 0, low] = call.reply('fill') ?? [];
+  return low === undefined ? first : (BigInt(first) << 32n) + BigInt(low);
+}
+
+/** Checks an operand of any form, and gives the shape of its numbers. */
 export function shapeOf(operand: Operand): number[] {
-  const count = countsOf(operand)[0] as number;
-  return operand.shape ?? [count];
+  return new Call()
+    .operand(operand)
+    .run((wasm) => wasm.shapeOf())
+    .reply('shape') as number[];
 }
 
-/** Checks an operand, and wraps it and its parameters. */
-export function wrapWithParameters(operand: Operand): Tensor {
-  const counts = countsOf(operand);
-  const wrapPart = (part: Operand, name: (typeof PARTS)[number]): Tensor =>
-    wrap(part, part.shape ?? [counts[PARTS.indexOf(name)] as number]);
-  return withParameters(wrapPart(operand, 'codes'), operand.parameters, wrapPart);
-}
-
-/** A tensor over the operand's own memory, without its parameters. Only big-endian bytes are copied. */
+/** A tensor over the operand's own array, which is not big-endian. */
 export function wrap(operand: Operand, shape: number[]): Tensor {
-  if (isBigEndian(operand)) return copy(operand, shape);
   const { dtype, rowBytes, bitOffset } = operand;
   const bitOrder = BIT_ORDERS[operand.bitOrder ?? (dtype.array ? -1 : 0)];
   const tensor: Tensor = {
@@ -74,35 +107,10 @@ export function wrap(operand: Operand, shape: number[]): Tensor {
   return tensor;
 }
 
-/** A little-endian copy of the operand in `shape`, without its parameters. */
-function copy(operand: Operand, shape: number[]): Tensor {
-  return withQuantized(new Call(), { ...operand, parameters: undefined })
-    .list(shape)
-    .run((wasm) => wasm.reshape(ZERO_SIZES.indexOf('literal'), true)).result;
-}
-
-/** Gives `tensor` the parameters, each made a tensor by `convert`. */
-function withParameters(
-  tensor: Tensor,
-  parameters: Parameters | undefined,
-  convert: (parameter: Operand, name: (typeof PARTS)[number]) => Tensor,
-): Tensor {
-  if (!parameters) return tensor;
-  const quantization: Quantization = { scale: convert(parameters.scale, 'scale') };
-  for (const key of ['zeroPoint', 'offset', 'codebook'] as const) {
-    const parameter = parameters[key];
-    if (parameter) quantization[key] = convert(parameter, key);
-  }
-  if (parameters.axis !== undefined) quantization.axis = parameters.axis;
-  if (parameters.blockSize !== undefined) quantization.blockSize = parameters.blockSize;
-  return Object.assign(tensor, quantization);
-}
-
-/** Gives `tensor` parameters that have passed the module's `checkPerTensor`, without their grouping. */
-export function withOneScale(tensor: Tensor, parameters: Parameters | undefined): Tensor {
-  return withParameters(
-    tensor,
-    parameters && { ...parameters, axis: undefined, blockSize: undefined },
-    (parameter, name) => wrap(parameter, parameter.shape ?? (name === 'codebook' ? shapeOf(parameter) : [1])),
+/** Checks an operand, and gives it back over its own memory. Only big-endian bytes are copied. */
+export function checked(operand: Operand): AnyTensor {
+  return readResult(
+    new Call().operand(operand).run((wasm) => wasm.wrap()),
+    operand,
   );
 }

@@ -1,10 +1,10 @@
 import { Call } from '../core/call.js';
 import { readBoolean, readChoice, readIntegers, readOptionalIntegers, readOptions } from '../core/options.js';
 import { publicCall } from '../core/refuse.js';
-import { readTensor } from '../core/tensors.js';
+import { readOperand } from '../core/tensors.js';
 import { ZERO_SIZES } from '../generated/tables.js';
-import type { IntList, OutOption, SameData, SameElements, Tensor, TensorLike } from '../types.js';
-import { quantizedResult, withQuantized } from './results.js';
+import type { AnyTensor, AnyTensorLike, IntList, OutOption, SameData, SameForm } from '../types.js';
+import { readResult } from './results.js';
 
 export * from './cutting.js';
 export * from './to-array.js';
@@ -19,50 +19,52 @@ export interface ReshapeOptions extends FlattenOptions {
   zero?: (typeof ZERO_SIZES)[number] | undefined;
 }
 
-function reshapeTensor(tensor: unknown, shape: number[], zero: number, copyOption: unknown): Tensor {
+function reshapeTensor(tensor: unknown, shape: number[], zero: number, copyOption: unknown): AnyTensor {
   const wantsCopy = readBoolean(copyOption, 'copy') ?? false;
   // Read last: a view never touches the bytes, so it would not notice that another argument's getter detached them.
-  const source = readTensor(tensor, 'tensor');
-  const call = withQuantized(new Call(), source)
+  const source = readOperand(tensor, 'tensor');
+  const call = new Call()
+    .operand(source)
     .list(shape)
     .run((wasm) => wasm.reshape(zero, wantsCopy));
-  return quantizedResult(call, source);
+  return readResult(call, source);
 }
 
 /** The same elements in another shape, over the same memory where they lie plainly in it. One -1 is inferred. */
-export function reshape<const T extends TensorLike>(
+export function reshape<const T extends AnyTensorLike>(
   tensor: T,
   shape: IntList,
   options?: ReshapeOptions,
-): SameElements<T> {
+): SameForm<T> {
   return publicCall('reshape', () => {
     const given = readOptions(options, ['copy', 'zero']);
     const zero = readChoice(given.zero, 'zero', ZERO_SIZES) ?? 0;
-    return reshapeTensor(tensor, readIntegers(shape, 'shape'), zero, given.copy) as SameElements<T>;
+    return reshapeTensor(tensor, readIntegers(shape, 'shape'), zero, given.copy) as SameForm<T>;
   });
 }
 
 /** `reshape(tensor, [-1])`. */
-export function flatten<const T extends TensorLike>(tensor: T, options?: FlattenOptions): SameElements<T> {
+export function flatten<const T extends AnyTensorLike>(tensor: T, options?: FlattenOptions): SameForm<T> {
   return publicCall('flatten', () => {
     const given = readOptions(options, ['copy']);
-    return reshapeTensor(tensor, [-1], 0, given.copy) as SameElements<T>;
+    return reshapeTensor(tensor, [-1], 0, given.copy) as SameForm<T>;
   });
 }
 
 /** Moves the data so that axis `permutation[i]` becomes axis `i`. By default it reverses the axes. */
-export function transpose<const T extends TensorLike>(
+export function transpose<const T extends AnyTensorLike>(
   tensor: T,
   permutation?: IntList,
   options?: OutOption<SameData<T>>,
-): SameElements<T> {
+): SameForm<T> {
   return publicCall('transpose', () => {
     const { out } = readOptions(options, ['out']);
-    const source = readTensor(tensor, 'tensor');
+    const source = readOperand(tensor, 'tensor');
     const order = readOptionalIntegers(permutation, 'permutation');
-    const call = withQuantized(new Call(out), source)
+    const call = new Call(out)
+      .operand(source)
       .list(order)
       .run((wasm) => wasm.transpose());
-    return quantizedResult(call, source) as SameElements<T>;
+    return readResult(call, source) as SameForm<T>;
   });
 }

@@ -3,10 +3,9 @@
 import { Call } from '../core/call.js';
 import { type Fields, readChoice, readFields, readIntegers, readList, readOptionalIntegers } from '../core/options.js';
 import { publicCall } from '../core/refuse.js';
-import { readOptionalTensor, readUnscaledTensor } from '../core/tensors.js';
-import type { CompleteSparseTensor, IntArray, IntList, SameElements, Tensor, TensorLike } from '../types.js';
-import { wrap } from './results.js';
-import { readElements, readIndices, sparseResult } from './sparse-call.js';
+import { readIndices, readOptionalTensor, readUnscaledTensor } from '../core/tensors.js';
+import type { CompleteSparseTensor, IntArray, IntList, SameElements, TensorLike } from '../types.js';
+import { readElements, sparseResult } from './sparse-call.js';
 
 const ENTRY_KEYS = ['shape', 'values', 'fill', 'duplicates'] as const;
 
@@ -66,7 +65,7 @@ function fromCompressed(matrix: Fields<string>, pointersKey: string, indicesKey:
   const elements = readElements(matrix.values, 'values', matrix.fill, sums);
   const pointers = readIndices(matrix[pointersKey], pointersKey);
   const indices = readIndices(matrix[indicesKey], indicesKey);
-  const { replies, results } = new Call()
+  const call = new Call()
     .list(shape)
     .tensor(pointers)
     .tensor(indices)
@@ -74,12 +73,17 @@ function fromCompressed(matrix: Fields<string>, pointersKey: string, indicesKey:
     .list(blockShape)
     .scalar(elements.fill)
     .run((wasm) => wasm.fromCompressed(pointersKey === 'columnPointers', sums));
-  const shapeOfBorrowed = replies[4];
-  if (!shapeOfBorrowed) return sparseResult({ replies, results }, elements, shape);
-  const borrowed: Tensor[] = [wrap(elements.values, shapeOfBorrowed)];
-  borrowed[3] = wrap(pointers, []);
-  borrowed[4] = wrap(indices, []);
-  return sparseResult({ replies, results: borrowed }, elements, shape);
+  const level = { size: undefined, segments: pointers, indices };
+  const none = undefined;
+  const sparsity = {
+    levels: [level, level],
+    traversalOrder: none,
+    blockMap: none,
+    shape,
+    fill: none,
+    groupsFollowEntries: true,
+  };
+  return sparseResult(call, elements, shape, { ...elements.values, sparsity });
 }
 
 /** Checks and wraps a CSR or BSR matrix. Its TypedArrays are not copied, unless entries must be sorted to be summed. */

@@ -2,8 +2,7 @@
 
 import { publicCall } from '../core/refuse.js';
 import type { DataOf, SameElements, SparseTensor, Tensor, TensorLike, TensorResult } from '../types.js';
-import { withOneScale } from './results.js';
-import { type Elements, readSparse, sparseCall } from './sparse-call.js';
+import { type Elements, readSparse, sparseCall, withOneScale } from './sparse-call.js';
 
 /** `Uint32Array` only where a size or the count of entries is past 2^31 - 1. */
 type Positions = DataOf<'int32' | 'uint32'>;
@@ -35,16 +34,16 @@ function listed<Values>(
   stored: Tensor,
   { values: given, fill, hasOwnFill }: Elements,
 ): Listed<Values> {
-  const values = withOneScale(stored, given.parameters) as Values;
+  const values = withOneScale(stored, given) as Values;
   return hasOwnFill ? { shape, values, fill } : { shape, values };
 }
 
 function toCompressed<Values>(sparse: unknown, byColumns: boolean): [Listed<Values>, Positions, Positions] {
   const operand = readSparse(sparse);
-  const { replies, results, result } = sparseCall(operand).run((wasm) => wasm.toCompressed(byColumns));
-  const sizes = replies[0] as number[];
-  const common = listed<Values>(byColumns ? sizes.reverse() : sizes, result, operand.elements);
-  return [common, results[3]?.data as Positions, results[4]?.data as Positions];
+  const call = sparseCall(operand).run((wasm) => wasm.toCompressed(byColumns));
+  const sizes = call.reply('sizes') as number[];
+  const common = listed<Values>(byColumns ? sizes.reverse() : sizes, call.result, operand.elements);
+  return [common, call.output('segments', 1)?.data as Positions, call.output('indices', 1)?.data as Positions];
 }
 
 /** The stored entries of a matrix by rows, with ascending indices, as `fromCsr` takes them. */
@@ -67,8 +66,12 @@ export function toCsc<const Values extends TensorLike>(sparse: SparseTensor<Valu
 export function toCoo<const Values extends TensorLike>(sparse: SparseTensor<Values>): CooArrays<SameElements<Values>> {
   return publicCall('toCoo', () => {
     const operand = readSparse(sparse);
-    const { results } = sparseCall(operand).run((wasm) => wasm.toCoo());
-    const [values, indices, shape] = results as [Tensor, CooArrays['indices'], Tensor<'int64'>];
+    const call = sparseCall(operand).run((wasm) => wasm.toCoo());
+    const [values, indices, shape] = [call.result, call.output('indices'), call.output('shape')] as [
+      Tensor,
+      CooArrays['indices'],
+      Tensor<'int64'>,
+    ];
     return { ...listed<SameElements<Values>>(Array.from(shape.data, Number), values, operand.elements), indices };
   });
 }

@@ -12,8 +12,8 @@ import type {
   SparseTensor,
   TensorLike,
 } from '../types.js';
-import { shapeOf, withOneScale } from './results.js';
-import { readElements, readSparse, sparseCall, sparseResult } from './sparse-call.js';
+import { shapeOf } from './results.js';
+import { readElements, readSparse, sparseCall, sparseResult, withOneScale } from './sparse-call.js';
 
 export * from './sparse-from.js';
 export * from './sparse-to.js';
@@ -29,7 +29,7 @@ export function densify<const Values extends TensorLike>(
     const { out } = readOptions(options, DENSIFY_KEYS);
     const operand = readSparse(sparse);
     const { result } = sparseCall(operand, out).run((wasm) => wasm.densify());
-    return withOneScale(result, operand.elements.values.parameters) as SameElements<Values>;
+    return withOneScale(result, operand.elements.values) as SameElements<Values>;
   });
 }
 

@@ -1,8 +1,10 @@
 import { Call } from '../core/call.js';
 import { publicCall, refuse } from '../core/refuse.js';
-import { readTensor } from '../core/tensors.js';
-import type { DataOf, DType, DTypeOf, TensorLike, UnpackedDType } from '../types.js';
-import { shapeOf, withQuantized } from './results.js';
+import { readOperand } from '../core/tensors.js';
+import type { AnyTensorLike, DataOf, DType, DTypeOf, SparseTensor, TensorLike, UnpackedDType } from '../types.js';
+import { dequantize } from './quantize.js';
+import { shapeOf } from './results.js';
+import { densify } from './sparse.js';
 
 /** An engine ends the process when its heap is full. This many values and arrays take up to about 1 GiB of it. */
 const MOST_ENTRIES = 2 ** 25;
@@ -16,7 +18,11 @@ type ValueOf<D extends DType> = D extends 'bool'
     ? DataOf<UnpackedDType<D>>[number]
     : number;
 
-type RealValue<T> = T extends { scale: unknown } ? number : ValueOf<DTypeOf<T>>;
+type RealValue<T> = T extends { scale: unknown } | { ggmlType: unknown }
+  ? number
+  : T extends { values: infer Values; levels: unknown }
+    ? RealValue<Values>
+    : ValueOf<DTypeOf<T>>;
 
 function refuseTooManyEntries(shape: readonly number[]): void {
   const entries = shape.reduceRight((inside, size) => size * (1 + inside), 0);
@@ -29,11 +35,15 @@ function refuseTooManyEntries(shape: readonly number[]): void {
 }
 
 /** The values that a tensor stands for, as nested plain arrays, for reading and printing. */
-export function toArray<const T extends TensorLike>(tensor: T): Nested<RealValue<T>> {
+export function toArray<const T extends AnyTensorLike>(tensor: T): Nested<RealValue<T>> {
   return publicCall('toArray', () => {
-    const source = readTensor(tensor, 'tensor');
+    const source = readOperand(tensor, 'tensor');
     refuseTooManyEntries(shapeOf(source));
-    const { data, dtype, shape } = withQuantized(new Call(), source).run((wasm) => wasm.realValues()).result;
+    const sparse = tensor as SparseTensor;
+    const dense = source.sparsity
+      ? readOperand(densify<TensorLike>(source.parameters ? dequantize(sparse) : sparse), 'tensor')
+      : source;
+    const { data, dtype, shape } = new Call().operand(dense).run((wasm) => wasm.realValues()).result;
     let next = 0;
     const nextValue = dtype === 'bool' ? () => data[next++] !== 0 : () => data[next++];
     const nest = (depth: number): unknown => {

@@ -5,7 +5,7 @@ import { readList, readOptions, requireInteger } from '../core/options.js';
 import { describe, publicCall, refuseValue } from '../core/refuse.js';
 import { readTensor } from '../core/tensors.js';
 import type { DType, Tensor, TensorLike, TensorResult } from '../types.js';
-import { quantizedResult, withQuantized } from './results.js';
+import { readResult } from './results.js';
 
 export interface ReadValueOptions<D extends DType = DType> {
   /** What to return while nothing is assigned. It is not stored. */
@@ -57,14 +57,11 @@ export class VariableStore {
       const stored = this.#values.get(key);
       const assigned = stored && readTensor(stored, 'the value');
       const bound = this.#bindings.get(key) ?? UNBOUND;
-      const call = new Call().list(bound.shape).list(declared.shape);
-      withQuantized(withQuantized(call, assigned), fallback);
+      const call = new Call().list(bound.shape).list(declared.shape).operand(assigned).operand(fallback);
       call.run((wasm) => wasm.readVariable(bound.dtype, declared.dtype));
-      const [boundDtype, hasShape] = call.replies.pop() as [number, number];
-      const boundShape = call.replies.pop();
       if (dtype !== undefined || shape !== undefined)
-        this.#bindings.set(key, { dtype: boundDtype, shape: hasShape ? boundShape : undefined });
-      return quantizedResult(call) as TensorResult<D>;
+        this.#bindings.set(key, { dtype: call.reply('dtype')?.[0] ?? -1, shape: call.reply('shape') });
+      return readResult(call) as TensorResult<D>;
     });
   }
 
@@ -72,8 +69,11 @@ export class VariableStore {
     variableCall('assign', id, (key) => {
       const operand = readTensor(value, 'value');
       const bound = this.#bindings.get(key) ?? UNBOUND;
-      const call = withQuantized(new Call().list(bound.shape), operand).run((wasm) => wasm.assignVariable(bound.dtype));
-      this.#values.set(key, quantizedResult(call));
+      const call = new Call()
+        .list(bound.shape)
+        .operand(operand)
+        .run((wasm) => wasm.assignVariable(bound.dtype));
+      this.#values.set(key, readResult(call) as Tensor);
     });
   }
 

@@ -3,8 +3,20 @@
 #include <cstring>
 
 #include "core/fail.h"
+#include "tensorbits/forms.h"
 
 namespace tensorbits {
+
+TensorView::operator AnyTensor() const { return {.codes = *this}; }
+SpanTensor::operator AnyTensor() const { return {.codes = view()}; }
+
+Status AnyOutput::setGrouping(const Grouping& /*grouping*/, bool /*followsEntries*/) {
+  return fail(ErrorCode::kArgument, "the result is quantized, and its scale would be lost; expected an AnyBuffer");
+}
+
+Status AnyOutput::setLevels(const SparseLevels& /*levels*/) {
+  return fail(ErrorCode::kArgument, "the result is sparse, and its levels would be lost; expected an AnyBuffer");
+}
 
 TensorView TensorBuffer::view() {
   input_ = MemoryInput(bytes_.data(), bytes_.size());

@@ -20,20 +20,20 @@ void noteReadFailure(Status& status, std::span<const TensorView> tensors) {
   for (const TensorView& tensor : tensors) noteReadFailure(status, tensor);
 }
 
-void noteReadFailure(Status& status, const Quantization& quantization) {
-  status = afterReading(std::move(status), quantization.scale, quantization.zeroPoint, quantization.offset,
-                        quantization.codebook);
-}
-
-void noteReadFailure(Status& status, const QuantizedView& tensor) {
+void noteReadFailure(Status& status, const AnyTensor& tensor) {
   noteReadFailure(status, tensor.codes);
-  if (tensor.quantization) noteReadFailure(status, *tensor.quantization);
+  if (const auto& given = tensor.quantization) {
+    status = afterReading(std::move(status), given->scale, given->zeroPoint, given->offset, given->codebook,
+                          given->groupIndex);
+  }
+  if (!tensor.sparsity) return;
+  for (const SparseLevel& level : tensor.sparsity->levels)
+    status = afterReading(std::move(status), level.segments, level.indices);
 }
 
 void noteReadFailure(Status& status, const SparseTensor& sparse) {
-  noteReadFailure(status, sparse.values);
-  for (const SparseLevel& level : sparse.levels)
-    status = afterReading(std::move(status), level.segments, level.indices);
+  const AnyTensor tensor = sparse;
+  noteReadFailure(status, tensor);
 }
 
 }  // namespace tensorbits

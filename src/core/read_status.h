@@ -1,7 +1,6 @@
 #pragma once
 
-#include "tensorbits/quantized.h"
-#include "tensorbits/sparse.h"
+#include "tensorbits/forms.h"
 
 namespace tensorbits {
 
@@ -10,8 +9,7 @@ void noteReadFailure(Status& status, const Input& input);
 void noteReadFailure(Status& status, const TensorView& tensor);
 void noteReadFailure(Status& status, const std::optional<TensorView>& tensor);
 void noteReadFailure(Status& status, std::span<const TensorView> tensors);
-void noteReadFailure(Status& status, const Quantization& quantization);
-void noteReadFailure(Status& status, const QuantizedView& tensor);
+void noteReadFailure(Status& status, const AnyTensor& tensor);
 void noteReadFailure(Status& status, const SparseTensor& sparse);
 
 /// How every public operation ends. What it made of a failed input's zeros, a result or a refusal, means nothing.

@@ -3,7 +3,6 @@
 #include "core/bytes.h"
 #include "core/dtype_table.h"
 #include "core/integer_kernels.h"
-#include "core/read_status.h"
 #include "elements/decode_kernels.h"
 #include "elements/element_reader.h"
 
@@ -168,13 +167,6 @@ Status Operand::refuseValue(int64_t index, Scalar value, const Status& expected)
   if (rank() == 0) return fail(expected.code(), "{} is {}; expected {}", name, value, expected.message());
   return fail(expected.code(), "{} has {} at {}; expected {}", name, value, Position{shape(), index},
               expected.message());
-}
-
-Status checkTensor(const TensorView& tensor, const char* name, int64_t& count) {
-  Operand operand;
-  TB_TRY(operand.open(tensor, name));
-  count = operand.count;
-  return afterReading({}, tensor);
 }
 
 }  // namespace tensorbits

@@ -7,53 +7,10 @@
 #include "elements/decode_kernels.h"
 #include "elements/element_reader.h"
 #include "elements/element_writer.h"
-#include "ggml/format_kernels.h"
+#include "ggml/format.h"
 
 namespace tensorbits {
 namespace {
-
-using kernels::GgmlFormat;
-
-Status findFormat(GgmlType type, const GgmlFormat*& format) {
-  format = kernels::findGgmlFormat(type);
-  if (format != nullptr) return {};
-  return fail(ErrorCode::kDType, "type {} is not a supported GGML block type", static_cast<int>(type));
-}
-
-/// How many blocks to work on at once, when each of their values takes `size` bytes.
-size_t blocksInWindow(const GgmlFormat& format, size_t windowBytes, size_t size) {
-  return std::max<size_t>(1, windowBytes / (format.blockValues * size));
-}
-
-Status decode(Input& bytes, GgmlType type, std::optional<IntList> shape, Output& result) {
-  const GgmlFormat* format = nullptr;
-  TB_TRY(findFormat(type, format));
-  const auto blockBytes = static_cast<int64_t>(format->blockBytes);
-  if (bytes.size() % blockBytes != 0) {
-    return fail(ErrorCode::kShape, "bytes has length {}; expected whole {} blocks of {} bytes", bytes.size(),
-                format->name, blockBytes);
-  }
-  const int64_t blocks = bytes.size() / blockBytes;
-  const int64_t stored = blocks * static_cast<int64_t>(format->blockValues);
-  const Layout layout{kFloat32, shape.value_or(IntList(&stored, 1))};
-  int64_t wanted = 0;
-  TB_TRY(countElements(layout.shape, "the result", wanted));
-  if (wanted != stored) {
-    return fail(ErrorCode::kShape, "shape is {}; expected the {} elements of {} {} blocks", layout.shape, stored,
-                blocks, format->name);
-  }
-
-  ElementWriter writer;
-  TB_TRY(writer.open(result, layout));
-  Buffer buffer;
-  for (const auto [first, count] : Pieces(0, blocks, blocksInWindow(*format, bytes.windowBytes(), sizeof(float)))) {
-    const size_t length = count * format->blockBytes;
-    uint8_t* out = writer.buffer(count * format->blockValues);
-    format->decode(bytes.read(first * blockBytes, length, buffer.reserve(length)), out, count);
-    writer.write(out, count * format->blockValues);
-  }
-  return {};
-}
 
 /// Names the value to blame among `blocks` that could not be encoded, which start at element `first`.
 Status refuseBlocks(const Operand& source, const GgmlFormat& format, int64_t first, const uint8_t* floats,
@@ -71,7 +28,7 @@ Status refuseBlocks(const Operand& source, const GgmlFormat& format, int64_t fir
                             "a smaller magnitude, as the scale of its {} block is a float16", format.name);
 }
 
-Status encode(const TensorView& tensor, GgmlType type, Output& result) {
+Status encode(const TensorView& tensor, GgmlType type, AnyOutput& result) {
   const GgmlFormat* format = nullptr;
   TB_TRY(findFormat(type, format));
   if (format->encode == nullptr)
@@ -86,8 +43,10 @@ Status encode(const TensorView& tensor, GgmlType type, Output& result) {
   }
   shape.back() = shape.back() / blockValues * static_cast<int64_t>(format->blockBytes);
 
+  result.start();
+  result.setGgmlType(type, source.shape());
   ElementWriter writer;
-  TB_TRY(writer.open(result, {kUint8, shape}));
+  TB_TRY(writer.open(result.part(Part::kCodes), {kUint8, shape}));
   ElementReader reader(source);
   Buffer converted;
   const size_t window = blocksInWindow(*format, source.windowBytes(), std::max(sizeof(float), source.elementSize()));
@@ -108,11 +67,7 @@ Status encode(const TensorView& tensor, GgmlType type, Output& result) {
 
 }  // namespace
 
-Status dequantizeGgml(Input& bytes, GgmlType type, std::optional<IntList> shape, Output& result) {
-  return afterReading(decode(bytes, type, shape, result), bytes);
-}
-
-Status quantizeGgml(const TensorView& tensor, GgmlType type, Output& result) {
+Status quantizeGgml(const TensorView& tensor, GgmlType type, AnyOutput& result) {
   return afterReading(encode(tensor, type, result), tensor);
 }
 

@@ -4,10 +4,9 @@
 #include "core/read_status.h"
 #include "elements/element_writer.h"
 #include "elements/window.h"
+#include "forms/result_parameters.h"
 #include "operators/column_strip.h"
 #include "operators/gather_kernels.h"
-#include "shape/codes_output.h"
-#include "shape/result_parameters.h"
 #include "shape/slab_reader.h"
 #include "shape/take_entries.h"
 #include "tensorbits/operators.h"
@@ -176,8 +175,8 @@ bool gatherInStrips(const Operand& data, const Operand& indices, size_t axis, in
   return true;
 }
 
-Status gatherFromTensor(const QuantizedView& data, const TensorView& indices, int64_t axis, QuantizedOutput& result) {
-  QuantizedOperand source;
+Status gatherFromTensor(const AnyTensor& data, const TensorView& indices, int64_t axis, AnyOutput& result) {
+  AnyOperand source;
   Operand picks;
   TB_TRY(source.openPerTensor(data, "data"));
   TB_TRY(picks.openIndices(indices, "indices"));
@@ -185,7 +184,8 @@ Status gatherFromTensor(const QuantizedView& data, const TensorView& indices, in
   size_t along = 0;
   TB_TRY(resolveAxis(axis, codes.rank(), "axis", along));
   TB_TRY(checkShapes(codes, picks, along));
-  TB_TRY(ResultParameters(source, true, result).open(picks.shape(), source.blocks));
+  result.start();
+  TB_TRY(ResultParameters(source, Sharing::kUnpadded, result).open(picks.shape(), source.blocks));
   ElementWriter writer;
   Output& output = result.part(Part::kCodes);
   TB_TRY(writer.open(output, codes.layoutAs(picks.shape())));
@@ -198,13 +198,8 @@ Status gatherFromTensor(const QuantizedView& data, const TensorView& indices, in
 
 }  // namespace
 
-Status gatherElements(const QuantizedView& data, const TensorView& indices, int64_t axis, QuantizedOutput& result) {
+Status gatherElements(const AnyTensor& data, const TensorView& indices, int64_t axis, AnyOutput& result) {
   return afterReading(gatherFromTensor(data, indices, axis, result), data, indices);
-}
-
-Status gatherElements(const TensorView& data, const TensorView& indices, int64_t axis, Output& result) {
-  CodesOutput codes(result);
-  return gatherElements({data}, indices, axis, codes);
 }
 
 }  // namespace tensorbits

@@ -1,7 +1,7 @@
 #include "convert/converter.h"
 #include "core/read_status.h"
 #include "elements/element_writer.h"
-#include "shape/quantized_operand.h"
+#include "forms/any_operand.h"
 #include "tensorbits/variables.h"
 
 namespace tensorbits {
@@ -50,10 +50,10 @@ Status VariableBinding::narrow(const VariableType& declared) {
   return {};
 }
 
-Status VariableBinding::admit(const TensorView& value, const char* name) const {
-  Operand operand;
-  TB_TRY(operand.open(value, name));
-  return checkAgainst(type(), {operand.dtype, operand.shape()}, name);
+Status VariableBinding::admit(const AnyTensor& value, const char* name) const {
+  AnyOperand operand;
+  TB_TRY(operand.openDense(value, name));
+  return checkAgainst(type(), {operand.codes.dtype, operand.shape()}, name);
 }
 
 Status VariableBinding::zeros(Output& result) const {
@@ -74,29 +74,30 @@ Status VariableBinding::zeros(Output& result) const {
   return {};
 }
 
-Status VariableBinding::read(const std::optional<QuantizedView>& assigned, const std::optional<QuantizedView>& init,
-                             const VariableType& declared, QuantizedOutput& result) {
+Status VariableBinding::read(const std::optional<AnyTensor>& assigned, const std::optional<AnyTensor>& init,
+                             const VariableType& declared, AnyOutput& result) {
   VariableBinding narrowed = *this;
   TB_TRY(narrowed.narrow(declared));
   if (assigned) {
-    if (init) TB_TRY(narrowed.admit(init->codes, "init"));
+    if (init) TB_TRY(narrowed.admit(*init, "init"));
     TB_TRY(narrowed.copyIfAdmitted(*assigned, "the assigned value", result));
   } else {
+    result.start();
     TB_TRY(init ? narrowed.copyIfAdmitted(*init, "init", result) : narrowed.zeros(result.part(Part::kCodes)));
   }
   *this = narrowed;
   return {};
 }
 
-Status VariableBinding::copyToAssign(const QuantizedView& value, QuantizedOutput& result) const {
+Status VariableBinding::copyToAssign(const AnyTensor& value, AnyOutput& result) const {
   return copyIfAdmitted(value, "value", result);
 }
 
-Status VariableBinding::copyIfAdmitted(const QuantizedView& value, const char* name, QuantizedOutput& result) const {
-  TB_TRY(admit(value.codes, name));
-  QuantizedOperand source;
+Status VariableBinding::copyIfAdmitted(const AnyTensor& value, const char* name, AnyOutput& result) const {
+  TB_TRY(admit(value, name));
+  AnyOperand source;
   TB_TRY(source.open(value, name));
-  return afterReading(source.passOnAll(false, result), value);
+  return afterReading(source.passOnAll(Sharing::kNone, result), value);
 }
 
 }  // namespace tensorbits

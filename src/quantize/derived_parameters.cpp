@@ -38,7 +38,7 @@ DerivedParameters::DerivedParameters(Quantizer& quantizer, DType dtype, bool sym
       window_(quantizer.window),
       symmetricZeroPoint_(none_, symmetricZeroPointOf(dtype)) {}
 
-Status DerivedParameters::run(IntList parameterShape, const Layout& codes, QuantizedOutput& result) {
+Status DerivedParameters::run(IntList parameterShape, const Layout& codes, AnyOutput& result) {
   TB_TRY(scaleWriter_.open(result.part(Part::kScale), {scaleDType_, parameterShape}));
   if (hasZeroPoint())
     TB_TRY(zeroPointWriter_.open(result.part(Part::kZeroPoint), {dtype_, parameterShape, codes.bitOrder}));

@@ -3,7 +3,7 @@
 #include "quantize/parameter_window.h"
 #include "quantize/quantizer.h"
 #include "quantize/range_finder.h"
-#include "tensorbits/quantized.h"
+#include "tensorbits/forms.h"
 
 namespace tensorbits {
 
@@ -14,7 +14,7 @@ class DerivedParameters final : public GroupParameters {
   DerivedParameters(Quantizer& quantizer, DType dtype, bool symmetric, DType scaleDType);
 
   /// Writes the parameters, and has the quantizer write the codes. Zero points are stored as `codes` are.
-  Status run(IntList parameterShape, const Layout& codes, QuantizedOutput& result);
+  Status run(IntList parameterShape, const Layout& codes, AnyOutput& result);
 
   const float* scales(const Stretch& stretch) override;
   const float* zeroPoints(const Stretch& stretch) override;

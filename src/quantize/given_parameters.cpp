@@ -18,7 +18,7 @@ GivenParameters::GivenParameters(const Operand& scale, const Operand& zeroPoint,
       zeroPoints_(zeroPoint, -0.0F),  // Adding -0 changes nothing, not even -0.
       wideZeroPoints_(zeroPoint, kFloat64) {}
 
-Status GivenParameters::run(Quantizer& quantizer, const Layout& codes, QuantizedOutput& result) {
+Status GivenParameters::run(Quantizer& quantizer, const Layout& codes, AnyOutput& result) {
   TB_TRY(writeScales(result.part(Part::kScale)));
   if (isGiven(zeroPoint_)) {
     if (codes.dtype.isFloat()) TB_TRY(checkFloatZeroPoints(codes.dtype));

@@ -2,7 +2,7 @@
 
 #include "quantize/parameter_window.h"
 #include "quantize/quantizer.h"
-#include "tensorbits/quantized.h"
+#include "tensorbits/forms.h"
 
 namespace tensorbits {
 
@@ -12,7 +12,7 @@ class GivenParameters final : public GroupParameters {
   GivenParameters(const Operand& scale, const Operand& zeroPoint, DType scaleDType);
 
   /// Checks the parameters, writes them in the dtypes that results have, and has `quantizer` write the codes.
-  Status run(Quantizer& quantizer, const Layout& codes, QuantizedOutput& result);
+  Status run(Quantizer& quantizer, const Layout& codes, AnyOutput& result);
 
   const float* scales(const Stretch& stretch) override;
   const float* zeroPoints(const Stretch& stretch) override { return zeroPoints_.forKernel(stretch); }

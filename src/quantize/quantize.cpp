@@ -33,21 +33,7 @@ Status checkOptions(DType dtype, const QuantizeOptions& options, bool symmetric)
   return {};
 }
 
-/// Lets the form of `quantize` that takes three outputs run the other.
-class SeparateOutputs final : public QuantizedOutput {
- public:
-  explicit SeparateOutputs(const QuantizeOutputs& outputs) : outputs_(outputs) {}
-
-  void describe(const Grouping& /*grouping*/) override {}
-  Output& part(Part part) override {
-    return part == Part::kCodes ? outputs_.codes : part == Part::kScale ? outputs_.scale : outputs_.zeroPoint;
-  }
-
- private:
-  const QuantizeOutputs& outputs_;
-};
-
-Status quantizeTensor(const TensorView& tensor, DType dtype, const QuantizeOptions& options, QuantizedOutput& result) {
+Status quantizeTensor(const TensorView& tensor, DType dtype, const QuantizeOptions& options, AnyOutput& result) {
   Layout layout{dtype, {}, options.bitOrder};
   TB_TRY(resolveBitOrder(dtype, "dtype", layout.bitOrder));
   const bool symmetric = options.symmetric.value_or(dtype.kind != Kind::kUnsigned);
@@ -63,7 +49,8 @@ Status quantizeTensor(const TensorView& tensor, DType dtype, const QuantizeOptio
   TB_TRY(groups.admit(scale));
   TB_TRY(groups.admit(zeroPoint));
   layout.shape = source.shape();
-  result.describe({groups.axis, options.grouping.blockSize, options.grouping.blockShape});
+  result.start();
+  TB_TRY(result.setGrouping({groups.axis, options.grouping.blockSize, options.grouping.blockShape}, false));
   Quantizer quantizer(source, groups.blockShape, dtype);
   TB_TRY(quantizer.open(layout, result.part(Part::kCodes)));
   if (options.scale) return GivenParameters(scale, zeroPoint, options.scaleDType).run(quantizer, layout, result);
@@ -72,13 +59,8 @@ Status quantizeTensor(const TensorView& tensor, DType dtype, const QuantizeOptio
 
 }  // namespace
 
-Status quantize(const TensorView& tensor, DType dtype, const QuantizeOptions& options, QuantizedOutput& result) {
+Status quantize(const TensorView& tensor, DType dtype, const QuantizeOptions& options, AnyOutput& result) {
   return afterReading(quantizeTensor(tensor, dtype, options, result), tensor, options.scale, options.zeroPoint);
-}
-
-Status quantize(const TensorView& tensor, DType dtype, const QuantizeOptions& options, const QuantizeOutputs& results) {
-  SeparateOutputs outputs(results);
-  return quantize(tensor, dtype, options, outputs);
 }
 
 }  // namespace tensorbits

@@ -35,11 +35,8 @@ void Joiner::addRepeated(const Operand& tensor, int64_t length) {
   hasRepeats_ = true;
 }
 
-Status Joiner::write(const Layout& layout, Output& result) {
-  ElementWriter writer;
-  TB_TRY(writer.open(result, layout));
-  const int64_t total = productOf(layout.shape);
-  if (total == 0) return {};
+void Joiner::write(int64_t total, ElementWriter& writer) {
+  if (total == 0) return;
 
   const Operand& tensor = strips_[0].tensor;
   const int64_t meanRun = rowLength_ / static_cast<int64_t>(count_);
@@ -54,7 +51,6 @@ Status Joiner::write(const Layout& layout, Output& result) {
       copyRuns(first, rows, writer);
     }
   }
-  return {};
 }
 
 void Joiner::interleave(int64_t firstRow, size_t rows, ElementWriter& writer) {

@@ -17,8 +17,8 @@ class Joiner {
   /// Adds `length` copies of a tensor's one element to each row.
   void addRepeated(const Operand& tensor, int64_t length);
 
-  /// Writes as many rows as make up the layout, which has the dtype of the tensors.
-  Status write(const Layout& layout, Output& result);
+  /// Writes as many rows as make up `total` elements, to a result of the tensors' dtype.
+  void write(int64_t total, ElementWriter& writer);
 
  private:
   struct Strip {

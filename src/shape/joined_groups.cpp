@@ -20,18 +20,34 @@ bool sameElements(const Operand& first, const Operand& second) {
 }
 
 /// How far a tensor's first block reaches along an axis.
-int64_t reachOf(const QuantizedOperand& tensor, size_t axis) {
-  return std::min(tensor.blocks.sizes[axis], tensor.codes.shape()[axis]);
+int64_t reachOf(const AnyOperand& tensor, size_t axis) {
+  return std::min(tensor.blocks.sizes[axis], tensor.shape()[axis]);
 }
 
 }  // namespace
 
-Status JoinedGroups::add(const QuantizedOperand& tensor, size_t index) {
-  for (const Part part : kParameterParts) {
+Status JoinedGroups::add(const AnyOperand& tensor, size_t index) {
+  TB_TRY(checkKinds(tensor, index));
+  if (tensor.blocks.isIndexed()) TB_TRY(checkIndexed(tensor, index));
+  const int64_t length = tensor.shape()[axis_];
+  if (!tensor.isQuantized() || length == 0) return {};
+  if (!tensor.blocks.isIndexed()) compareBlocks(tensor);
+  for (const Part part : kGroupParts) {
+    bool& differs = differs_[static_cast<size_t>(part)];
+    differs = differs || (nonEmpty_ > 0 && isGiven(tensor[part]) && !sameElements(tensor[part], first_[part]));
+  }
+  length_ += length;
+  ++nonEmpty_;
+  return {};
+}
+
+Status JoinedGroups::checkKinds(const AnyOperand& tensor, size_t index) const {
+  for (const Part part : {Part::kScale, Part::kZeroPoint, Part::kOffset, Part::kCodebook, Part::kGroupIndex}) {
     const Operand& own = tensor[part];
     const Operand& expected = first_[part];
     if (!isGiven(own) && !isGiven(expected)) continue;
-    const bool isAlike = isGiven(own) && isGiven(expected) && own.dtype == expected.dtype;
+    const bool isAlike = isGiven(own) && isGiven(expected) && own.dtype == expected.dtype &&
+                         tensor.groupsFollowEntries() == first_.groupsFollowEntries();
     if (!isAlike || (part == Part::kCodebook && !sameElements(own, expected))) {
       return fail(ErrorCode::kArgument,
                   "tensors[{}] differs from another in its {}; expected the same kinds of parameters in the same "
@@ -39,9 +55,21 @@ Status JoinedGroups::add(const QuantizedOperand& tensor, size_t index) {
                   index, isGiven(own) ? own.name : expected.name);
     }
   }
-  const IntList shape = tensor.codes.shape();
-  if (!tensor.isQuantized() || shape[axis_] == 0) return {};
+  return {};
+}
 
+Status JoinedGroups::checkIndexed(const AnyOperand& tensor, size_t index) const {
+  const size_t axis = first_.blocks.axis;
+  if (tensor.blocks.axis == axis && tensor.groupCounts()[axis] == first_.groupCounts()[axis] &&
+      (axis == axis_ || sameElements(tensor.groupIndex, first_.groupIndex)))
+    return {};
+  return fail(ErrorCode::kArgument,
+              "tensors[{}] differs from another in its groupIndex; expected the same groups, or dequantize() first",
+              index);
+}
+
+void JoinedGroups::compareBlocks(const AnyOperand& tensor) {
+  const IntList shape = tensor.shape();
   const Dims grid = tensor.blocks.gridOf(shape);
   const Dims firstGrid = first_.blocks.gridOf(shape);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -51,13 +79,6 @@ Status JoinedGroups::add(const QuantizedOperand& tensor, size_t index) {
   const int64_t block = reachOf(first_, axis_);
   meetAtEdges_ &= length_ % block == 0 && reachOf(tensor, axis_) == std::min(block, shape[axis_]);
   spanTheAxis_ &= grid[axis_] == 1;
-  for (const Part part : kGroupParts) {
-    bool& differs = differs_[static_cast<size_t>(part)];
-    differs = differs || (nonEmpty_ > 0 && isGiven(tensor[part]) && !sameElements(tensor[part], first_[part]));
-  }
-  length_ += shape[axis_];
-  ++nonEmpty_;
-  return {};
 }
 
 Status JoinedGroups::finish(Blocks& blocks) {
@@ -66,8 +87,10 @@ Status JoinedGroups::finish(Blocks& blocks) {
   if (areMerged_) return {};
 
   const bool areEqual = std::find(differs_.begin(), differs_.end(), true) == differs_.end();
+  if (blocks.isIndexed()) return finishIndexed(areEqual);
   const bool canMerge = areEqual && (first_.hasOneOfEach() || (matchOnOtherAxes_ && spanTheAxis_));
-  const bool canJoin = matchOnOtherAxes_ && meetAtEdges_;
+  // The one scale of sparse values cannot become several.
+  const bool canJoin = matchOnOtherAxes_ && meetAtEdges_ && !first_.groupsFollowEntries();
   areMerged_ = canMerge && (!canJoin || blocks.sizes[axis_] == Blocks::kWhole);
   if (areMerged_) {
     if (first_.hasOneOfEach()) first_.ungroup();
@@ -81,10 +104,25 @@ Status JoinedGroups::finish(Blocks& blocks) {
                 "at the edge of a block, or dequantize() first");
   }
   blocks.sizes[axis_] = reachOf(first_, axis_);
+  markDiffering();
+  return {};
+}
+
+Status JoinedGroups::finishIndexed(bool areEqual) {
+  areMerged_ = first_.blocks.axis == axis_;
+  if (areMerged_ && !areEqual) {
+    return fail(ErrorCode::kArgument,
+                "tensors differ in their parameters; along the axis of a groupIndex, expected the same ones, or "
+                "dequantize() first");
+  }
+  markDiffering();
+  return {};
+}
+
+void JoinedGroups::markDiffering() {
   for (const Part part : kGroupParts) {
     if (differs_[static_cast<size_t>(part)]) first_.setPerGroup(part);
   }
-  return {};
 }
 
 }  // namespace tensorbits

@@ -3,10 +3,9 @@
 #include "convert/converter.h"
 #include "core/bytes.h"
 #include "core/read_status.h"
-#include "shape/codes_output.h"
+#include "forms/result_parameters.h"
+#include "forms/zero_codes.h"
 #include "shape/reframe.h"
-#include "shape/result_parameters.h"
-#include "shape/zero_codes.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -45,10 +44,10 @@ Status encodeFill(Scalar fill, DType dtype, uint64_t& pattern) {
 /// The groups of a padded tensor: the source's, whose last blocks padding fills up, among new ones.
 class PaddedGroups {
  public:
-  PaddedGroups(const QuantizedOperand& source, const Reframing& frame)
+  PaddedGroups(const AnyOperand& source, const Reframing& frame)
       : source_(source), frame_(frame), blocks_(source.blocks), from_(blocks_.gridOf(frame.from)) {}
 
-  Status writeParameters(QuantizedOutput& result) {
+  Status writeParameters(AnyOutput& result) {
     for (size_t axis = 0; axis < from_.size(); ++axis) {
       int64_t& size = blocks_.sizes[axis];
       if (frame_.corner[axis] % size != 0) {
@@ -63,7 +62,7 @@ class PaddedGroups {
       corner_.push(size == Blocks::kWhole ? 0 : frame_.corner[axis] / size);
     }
     to_ = blocks_.gridOf(frame_.to);
-    ResultParameters parameters(source_, false, result);
+    ResultParameters parameters(source_, Sharing::kNone, result);
     TB_TRY(parameters.open(frame_.to, blocks_));
     for (const Part part : parameters.pending()) {
       const Operand& parameter = source_[part];
@@ -119,7 +118,7 @@ class PaddedGroups {
     return isPadded ? std::optional(origin) : std::nullopt;
   }
 
-  const QuantizedOperand& source_;
+  const AnyOperand& source_;
   const Reframing& frame_;
   Blocks blocks_;
   // The same frame, counted in groups.
@@ -130,10 +129,10 @@ class PaddedGroups {
   std::optional<GroupGrid> grid_;
 };
 
-Status padTensor(const QuantizedView& tensor, std::span<const PadWidths> widths, std::optional<Scalar> fill,
-                 QuantizedOutput& result) {
-  QuantizedOperand source;
-  TB_TRY(source.open(tensor, "tensor"));
+Status padTensor(const AnyTensor& tensor, std::span<const PadWidths> widths, std::optional<Scalar> fill,
+                 AnyOutput& result) {
+  AnyOperand source;
+  TB_TRY(source.openDense(tensor, "tensor"));
   const Operand& codes = source.codes;
   Dims corner;
   Dims shape;
@@ -142,25 +141,28 @@ Status padTensor(const QuantizedView& tensor, std::span<const PadWidths> widths,
   Background background;
   TB_TRY(encodeFill(fill.value_or(Scalar()), codes.dtype, background.pattern));
 
-  if (source.hasOneOfEach()) source.ungroup();
+  if (!source.isQuantized() || source.hasOneOfEach()) source.ungroup();
+  if (source.blocks.isIndexed())
+    return fail(ErrorCode::kArgument,
+                "tensor has a groupIndex, which padding has no place in; expected dequantize() first");
+
+  // The codes are allocated first, so that a result that cannot be had is refused before any work on its scales.
+  result.start();
+  ElementWriter writer;
+  TB_TRY(writer.open(result.part(Part::kCodes), codes.layoutAs(shape)));
   PaddedGroups groups(source, frame);
   if (source.isQuantized()) {
     TB_TRY(groups.writeParameters(result));
     if (!fill && productOf(shape) > codes.count) TB_TRY(groups.findZeros(background));
   }
-  return reframe(codes, frame, background, codes.layoutAs(shape), result.part(Part::kCodes));
+  reframe(codes, frame, background, writer);
+  return {};
 }
 
 }  // namespace
 
-Status pad(const QuantizedView& tensor, std::span<const PadWidths> widths, std::optional<Scalar> fill,
-           QuantizedOutput& result) {
+Status pad(const AnyTensor& tensor, std::span<const PadWidths> widths, std::optional<Scalar> fill, AnyOutput& result) {
   return afterReading(padTensor(tensor, widths, fill, result), tensor);
-}
-
-Status pad(const TensorView& tensor, std::span<const PadWidths> widths, std::optional<Scalar> fill, Output& result) {
-  CodesOutput codes(result);
-  return pad({tensor}, widths, fill, codes);
 }
 
 }  // namespace tensorbits

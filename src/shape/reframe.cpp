@@ -171,8 +171,12 @@ Status reframe(const Operand& tensor, const Reframing& frame, const Background& 
                Output& result) {
   ElementWriter writer;
   TB_TRY(writer.open(result, layout));
-  Reframer(tensor, frame, background, writer).run(productOf(frame.to));
+  reframe(tensor, frame, background, writer);
   return {};
+}
+
+void reframe(const Operand& tensor, const Reframing& frame, const Background& background, ElementWriter& writer) {
+  Reframer(tensor, frame, background, writer).run(productOf(frame.to));
 }
 
 }  // namespace tensorbits

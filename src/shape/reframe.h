@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/group_grid.h"
-#include "elements/operand.h"
+#include "elements/element_writer.h"
 
 namespace tensorbits {
 
@@ -27,5 +27,7 @@ struct Background {
 /// Writes what the frame shows of `tensor`, to a result with as many elements as the frame.
 Status reframe(const Operand& tensor, const Reframing& frame, const Background& background, const Layout& layout,
                Output& result);
+/// The same to a result that is allocated already.
+void reframe(const Operand& tensor, const Reframing& frame, const Background& background, ElementWriter& writer);
 
 }  // namespace tensorbits

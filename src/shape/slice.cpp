@@ -1,9 +1,8 @@
 #include <numeric>
 
 #include "core/read_status.h"
-#include "shape/codes_output.h"
+#include "forms/result_parameters.h"
 #include "shape/reframe.h"
-#include "shape/result_parameters.h"
 #include "shape/take_entries.h"
 #include "tensorbits/shape.h"
 
@@ -87,33 +86,46 @@ class GroupCut {
   Dims splitAxes_;
 };
 
-Status sliceTensor(const QuantizedView& tensor, std::span<const Range> ranges, QuantizedOutput& result) {
-  QuantizedOperand source;
-  TB_TRY(source.open(tensor, "tensor"));
-  const Operand& codes = source.codes;
-  Dims corner;
-  Dims shape;
-  TB_TRY(resolveRanges(codes.shape(), ranges, corner, shape));
-  const Reframing cut{codes.shape(), shape, corner};
-  if (source.isQuantized()) {
+Status sliceParameters(const AnyOperand& source, const Reframing& cut, AnyOutput& result) {
+  ResultParameters parameters(source, Sharing::kNone, result);
+  if (!source.blocks.isIndexed()) {
     const GroupCut groups(source.blocks, cut);
-    ResultParameters parameters(source, false, result);
-    TB_TRY(parameters.open(shape, groups.blocks));
+    TB_TRY(parameters.open(cut.to, groups.blocks));
     for (const Part part : parameters.pending())
       TB_TRY(groups.write(source[part], parameters.layoutOf(part), result.part(part)));
+    return {};
   }
-  return reframe(codes, cut, {}, codes.layoutAs(shape), result.part(Part::kCodes));
+  // On its axis the index is cut, and all the groups stay.
+  const size_t axis = source.blocks.axis;
+  TB_TRY(parameters.open(cut.to, source.blocks));
+  Dims corner(cut.corner);
+  corner[axis] = 0;
+  const Reframing groups{source.groups.parameterShape, parameters.shape(), corner};
+  for (const Part part : parameters.pending())
+    TB_TRY(reframe(source[part], groups, {}, parameters.layoutOf(part), result.part(part)));
+  const Reframing index{cut.from.subspan(axis, 1), cut.to.subspan(axis, 1), cut.corner.subspan(axis, 1)};
+  return reframe(source.groupIndex, index, {}, source.groupIndex.layoutAs(index.to), result.part(Part::kGroupIndex));
+}
+
+Status sliceTensor(const AnyTensor& tensor, std::span<const Range> ranges, AnyOutput& result) {
+  AnyOperand source;
+  TB_TRY(source.openMovable(tensor, "tensor"));
+  Dims corner;
+  Dims shape;
+  Dims codesShape;
+  TB_TRY(resolveRanges(source.shape(), ranges, corner, shape));
+  TB_TRY(source.startResult(shape, result, codesShape));
+  if (source.isQuantized()) TB_TRY(sliceParameters(source, {source.shape(), shape, corner}, result));
+  if (source.isSparse()) return source.refuseForm();
+  if (source.isGgml() && shape.back() > 0) TB_TRY(source.toBlockBytes(corner.back()));
+  const Operand& codes = source.codes;
+  return reframe(codes, {codes.shape(), codesShape, corner}, {}, codes.layoutAs(codesShape), result.part(Part::kCodes));
 }
 
 }  // namespace
 
-Status slice(const QuantizedView& tensor, std::span<const Range> ranges, QuantizedOutput& result) {
+Status slice(const AnyTensor& tensor, std::span<const Range> ranges, AnyOutput& result) {
   return afterReading(sliceTensor(tensor, ranges, result), tensor);
-}
-
-Status slice(const TensorView& tensor, std::span<const Range> ranges, Output& result) {
-  CodesOutput codes(result);
-  return slice({tensor}, ranges, codes);
 }
 
 }  // namespace tensorbits

@@ -1,7 +1,6 @@
 #include "core/read_status.h"
 #include "elements/window.h"
-#include "shape/codes_output.h"
-#include "shape/result_parameters.h"
+#include "forms/result_parameters.h"
 #include "shape/take_entries.h"
 #include "tensorbits/shape.h"
 
@@ -29,19 +28,65 @@ Status blocksOf(const Operand& indices, Along along, int64_t blockSize, OwnIndic
   return {};
 }
 
-Status takeParameters(const QuantizedOperand& source, Along along, const Operand& indices, IntList shape,
-                      QuantizedOutput& result) {
+/// The GGML blocks of the last axis that `indices` names, each in full and in order.
+Status wholeBlocksOf(const AnyOperand& source, const Operand& indices, Along along, OwnIndices& blocks) {
+  const auto blockValues = static_cast<uint32_t>(source.ggml->blockValues);
+  if (indices.rank() == 0) return source.refuseCutBlocks();
+  TB_TRY(blocks.allocate(indices.count / blockValues));
+  IndexWindow window(indices, along.length(), IndexWindow::Negatives::kCountFromEnd);
+  for (int64_t block = 0; block < indices.count / blockValues; ++block) {
+    const uint32_t* positions = window.at(block * blockValues, blockValues);
+    if (const auto bad = window.firstBad()) return refuseIndex(indices, *bad, along);
+    const uint32_t start = positions[0] / blockValues * blockValues;
+    for (uint32_t i = 0; i < blockValues; ++i) {
+      if (positions[i] != start + i) return source.refuseCutBlocks();
+    }
+    blocks.values()[block] = start / blockValues;
+  }
+  return {};
+}
+
+Status takeWholeBlocks(const AnyOperand& source, const Operand& indices, Along along, const Layout& layout,
+                       Output& result) {
+  OwnIndices blocks;
+  TB_TRY(wholeBlocksOf(source, indices, along, blocks));
+  Dims byBlock(along.shape);
+  byBlock.back() /= static_cast<int64_t>(source.ggml->blockValues);
+  byBlock.push(static_cast<int64_t>(source.ggml->blockBytes));
+  return takeEntries(source.codes, {byBlock, along.axis}, blocks.operand(), layout, result);
+}
+
+/// On the axis of a group index, that index is taken from, and all the groups stay.
+Status takeFromGroupIndex(const AnyOperand& source, const Operand& indices, IntList shape, AnyOutput& result) {
+  if (indices.rank() != 1) {
+    return fail(ErrorCode::kArgument,
+                "indices has the shape {}; on the axis of a groupIndex, expected a vector, or dequantize() first",
+                indices.shape());
+  }
+  ResultParameters parameters(source, Sharing::kNone, result);
+  TB_TRY(parameters.open(shape, source.blocks));
+  TB_TRY(parameters.keepPending());
+  const Operand& index = source.groupIndex;
+  return takeEntries(index, {index.shape(), 0}, indices, index.layoutAs(indices.shape()),
+                     result.part(Part::kGroupIndex));
+}
+
+Status takeParameters(const AnyOperand& source, Along along, const Operand& indices, IntList shape, AnyOutput& result) {
   const size_t axis = along.axis;
+  if (source.blocks.isIndexed() && axis == source.blocks.axis)
+    return takeFromGroupIndex(source, indices, shape, result);
   const int64_t blockSize = source.blocks.sizes[axis];
-  const Dims grid = source.blocks.gridOf(along.shape);
+  const Dims grid = source.groupCounts();
   const bool isOneGroup = blockSize > 1 && grid[axis] == 1;
   Blocks blocks = source.blocks;
   blocks.sizes = withAxisReplaced(source.blocks.sizes, axis, Dims(indices.rank(), isOneGroup ? Blocks::kWhole : 1));
   if (blocks.axis > axis) blocks.axis = blocks.axis + indices.rank() - 1;
 
-  ResultParameters parameters(source, false, result);
+  ResultParameters parameters(source, Sharing::kNone, result);
   TB_TRY(parameters.open(shape, blocks));
+  TB_TRY(parameters.keepGroupIndex());
   if (isOneGroup || parameters.pending().empty()) return parameters.keepPending();
+  TB_TRY(checkIndexable(source.codes, along));
   OwnIndices groups;
   TB_TRY(blocksOf(indices, along, blockSize, groups));
   for (const Part part : parameters.pending())
@@ -49,31 +94,32 @@ Status takeParameters(const QuantizedOperand& source, Along along, const Operand
   return {};
 }
 
-Status takeFromTensor(const QuantizedView& tensor, const TensorView& indices, int64_t axis, QuantizedOutput& result) {
-  QuantizedOperand source;
+Status takeFromTensor(const AnyTensor& tensor, const TensorView& indices, int64_t axis, AnyOutput& result) {
+  AnyOperand source;
   Operand picks;
-  TB_TRY(source.open(tensor, "tensor"));
+  TB_TRY(source.openMovable(tensor, "tensor"));
   TB_TRY(picks.openIndices(indices, "indices"));
   const Operand& codes = source.codes;
-  Along along{codes.shape(), 0};
-  TB_TRY(resolveAxis(axis, codes.rank(), "axis", along.axis));
-  TB_TRY(checkIndexable(codes, along));
-  const Dims shape = withAxisReplaced(codes.shape(), along.axis, picks.shape());
+  Along along{source.shape(), 0};
+  TB_TRY(resolveAxis(axis, along.shape.size(), "axis", along.axis));
+  if (!source.isSparse()) TB_TRY(checkIndexable(codes, along));
+  const Dims shape = withAxisReplaced(along.shape, along.axis, picks.shape());
   int64_t count = 0;
-  TB_TRY(countElements(shape, "the result", count));
+  Dims codesShape;
+  TB_TRY(source.countResult(shape, count));
+  TB_TRY(source.startResult(shape, result, codesShape));
   if (source.isQuantized()) TB_TRY(takeParameters(source, along, picks, shape, result));
-  return takeEntries(codes, along, picks, codes.layoutAs(shape), result.part(Part::kCodes));
+  if (source.isSparse()) return source.refuseForm();
+  const Layout layout = codes.layoutAs(codesShape);
+  if (source.isGgml() && along.axis + 1 == along.shape.size())
+    return takeWholeBlocks(source, picks, along, layout, result.part(Part::kCodes));
+  return takeEntries(codes, {codes.shape(), along.axis}, picks, layout, result.part(Part::kCodes));
 }
 
 }  // namespace
 
-Status take(const QuantizedView& tensor, const TensorView& indices, int64_t axis, QuantizedOutput& result) {
+Status take(const AnyTensor& tensor, const TensorView& indices, int64_t axis, AnyOutput& result) {
   return afterReading(takeFromTensor(tensor, indices, axis, result), tensor, indices);
-}
-
-Status take(const TensorView& tensor, const TensorView& indices, int64_t axis, Output& result) {
-  CodesOutput codes(result);
-  return take({tensor}, indices, axis, codes);
 }
 
 }  // namespace tensorbits

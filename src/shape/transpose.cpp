@@ -1,8 +1,7 @@
 #include "core/read_status.h"
 #include "elements/element_writer.h"
 #include "elements/permute.h"
-#include "shape/codes_output.h"
-#include "shape/result_parameters.h"
+#include "forms/result_parameters.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -50,36 +49,37 @@ Status writePermuted(const Operand& source, IntList order, const Layout& layout,
   return {};
 }
 
-Status transposeParameters(const QuantizedOperand& source, IntList order, IntList shape, QuantizedOutput& result) {
+Status transposeParameters(const AnyOperand& source, IntList order, IntList shape, AnyOutput& result) {
   const auto axis = std::find(order.begin(), order.end(), static_cast<int64_t>(source.blocks.axis)) - order.begin();
-  ResultParameters parameters(source, true, result);
-  TB_TRY(parameters.open(shape, {permuted(source.blocks.sizes, order), source.blocks.form, static_cast<size_t>(axis)}));
+  ResultParameters parameters(source, Sharing::kUnpadded, result);
+  TB_TRY(
+      parameters.open(shape, {permuted(source.blocks.sizes, order), source.blocks.wording, static_cast<size_t>(axis)}));
+  TB_TRY(parameters.keepGroupIndex());
   if (source.groups.parameterShape.size() <= 1) return parameters.keepPending();
   for (const Part part : parameters.pending())
     TB_TRY(writePermuted(source[part], order, parameters.layoutOf(part), result.part(part)));
   return {};
 }
 
-Status transposeTensor(const QuantizedView& tensor, std::optional<IntList> permutation, QuantizedOutput& result) {
-  QuantizedOperand source;
-  TB_TRY(source.open(tensor, "tensor"));
-  const Operand& codes = source.codes;
+Status transposeTensor(const AnyTensor& tensor, std::optional<IntList> permutation, AnyOutput& result) {
+  AnyOperand source;
+  TB_TRY(source.openMovable(tensor, "tensor"));
+  const auto rank = source.shape().size();
   Dims order;
-  TB_TRY(resolvePermutation(permutation, codes.rank(), order));
-  const Dims shape = permuted(codes.shape(), order);
+  TB_TRY(resolvePermutation(permutation, rank, order));
+  if (source.isGgml() && static_cast<size_t>(order.back()) != rank - 1) return source.refuseCutBlocks();
+  const Dims shape = permuted(source.shape(), order);
+  Dims codesShape;
+  TB_TRY(source.startResult(shape, result, codesShape));
   if (source.isQuantized()) TB_TRY(transposeParameters(source, order, shape, result));
-  return writePermuted(codes, order, codes.layoutAs(shape), result.part(Part::kCodes));
+  if (source.isSparse()) return source.refuseForm();
+  return writePermuted(source.codes, order, source.codes.layoutAs(codesShape), result.part(Part::kCodes));
 }
 
 }  // namespace
 
-Status transpose(const QuantizedView& tensor, std::optional<IntList> permutation, QuantizedOutput& result) {
+Status transpose(const AnyTensor& tensor, std::optional<IntList> permutation, AnyOutput& result) {
   return afterReading(transposeTensor(tensor, permutation, result), tensor);
-}
-
-Status transpose(const TensorView& tensor, std::optional<IntList> permutation, Output& result) {
-  CodesOutput codes(result);
-  return transpose({tensor}, permutation, codes);
 }
 
 }  // namespace tensorbits

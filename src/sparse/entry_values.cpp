@@ -109,7 +109,7 @@ Status writeEntryValues(std::span<const Entry> entries, int64_t distinct, const 
   return {};
 }
 
-Status checkSummable(const QuantizedView& values) {
+Status checkSummable(const AnyTensor& values) {
   Scalar zeroPoint;
   TB_TRY(defaultFill(values, "values", zeroPoint));
   const std::optional<Quantization>& scaling = values.quantization;

@@ -37,12 +37,12 @@ enum class GgmlType : uint8_t {
 /// valid blocks; a partial block, or a shape with another count of elements, is `kShape`.
 Status dequantizeGgml(Input& bytes, GgmlType type, std::optional<IntList> shape, Output& result);
 
-/// Encodes a tensor of any dtype, rounded to float32, as blocks along its last axis. The result is uint8, in the
-/// tensor's shape but with the bytes of a row as its last axis, and is the same on every platform.
+/// Encodes a tensor of any dtype, rounded to float32, as blocks along its last axis. An `Output` receives them as
+/// uint8, in the tensor's shape but with the bytes of a row as its last axis. They are the same on every platform.
 ///
 /// Q4_0, Q4_1, Q5_0, Q5_1, Q8_0 and MXFP4 give the bytes of ggml's reference encoders. Q4_K, Q5_K and Q6_K search for
 /// the least squared error. Any other type is `kDType`. A last axis that is not whole blocks is `kShape`. A value that
 /// is not finite, or whose block needs a scale too large for float16, is `kValue`.
-Status quantizeGgml(const TensorView& tensor, GgmlType type, Output& result);
+Status quantizeGgml(const TensorView& tensor, GgmlType type, AnyOutput& result);
 
 }  // namespace tensorbits

@@ -49,6 +49,7 @@ class SpanTensor {
   /// It is valid while this object and the values stay where they are.
   TensorView view() const { return {&input_, dtype_, shape_ ? std::optional<IntList>(*shape_) : std::nullopt}; }
   operator TensorView() const { return view(); }  // NOLINT(google-explicit-constructor)
+  operator AnyTensor() const;                     // NOLINT(google-explicit-constructor)
 
  private:
   mutable MemoryInput input_;

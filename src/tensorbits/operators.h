@@ -1,14 +1,13 @@
 #pragma once
 
-#include "tensorbits/quantized.h"
+#include "tensorbits/forms.h"
 
 namespace tensorbits {
 
 /// Picks from `data` along `axis`; the result has the shape of `indices`. They have the rank of `data` and no larger
 /// size on its other axes (`kShape`). A negative index counts from the end, and one outside the axis is `kIndex`.
-Status gatherElements(const TensorView& data, const TensorView& indices, int64_t axis, Output& result);
-/// Keeps parameters that pass `checkPerTensor`.
-Status gatherElements(const QuantizedView& data, const TensorView& indices, int64_t axis, QuantizedOutput& result);
+/// A quantized tensor keeps its parameters, which must be the same for all elements.
+Status gatherElements(const AnyTensor& data, const TensorView& indices, int64_t axis, AnyOutput& result);
 
 /// Whether `mvn` divides by `sqrt(variance + eps)` or by `sqrt(variance) + eps`.
 enum class EpsMode : uint8_t { kInsideSqrt, kOutsideSqrt };

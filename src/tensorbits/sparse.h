@@ -2,32 +2,11 @@
 
 #include <vector>
 
+#include "tensorbits/forms.h"
 #include "tensorbits/memory.h"
-#include "tensorbits/quantized.h"
 #include "tensorbits/tensor.h"
 
 namespace tensorbits {
-
-enum class LevelFormat : uint8_t { kDense, kCsr };
-
-/// One level of a sparse tensor. `segments` and `indices` belong to `kCsr` levels and may have any integer dtype.
-struct SparseLevel {
-  LevelFormat format = LevelFormat::kDense;
-  std::optional<int64_t> size = std::nullopt;
-  TensorView segments = {};
-  TensorView indices = {};
-};
-
-/// The format of TFLite's and NNAPI's DENSIFY; docs/sparse.md describes it.
-struct SparseTensor {
-  TensorView values = {};
-  std::span<const SparseLevel> levels = {};
-  std::optional<IntList> traversalOrder = std::nullopt;
-  IntList blockMap = {};
-  /// Needed only where a level has no size.
-  std::optional<IntList> shape = std::nullopt;
-  Scalar fill = {};
-};
 
 /// Checks the levels, the count of values and the fill, without reading the values. Unsound metadata is `kFormat`.
 Status checkSparse(const SparseTensor& sparse);
@@ -98,9 +77,13 @@ enum class Duplicates : uint8_t {
   kSum,
 };
 
+/// Checks that the elements of `tensor` may lose their places, and gives what a sparse tensor of these values has for
+/// an absent element unless it says otherwise: the zero point, or 0. Messages use `name`.
+Status defaultFill(const AnyTensor& tensor, const char* name, Scalar& fill);
+
 /// Checks that a sum of these codes stands for the sum of their numbers, so that `kSum` may be used on them. Groups, an
 /// offset, a codebook and a zero point other than 0 are `kArgument`. `defaultFill` gives the fill for such codes.
-Status checkSummable(const QuantizedView& values);
+Status checkSummable(const AnyTensor& values);
 
 /// Entries in any order, placed by either `indices` or `coordinates`.
 struct CooTensor {

@@ -42,6 +42,12 @@ class Input {
   ~Input() = default;
 };
 
+struct AnyTensor;
+struct Grouping;
+struct SparseLevels;
+enum class GgmlType : uint8_t;
+class Output;
+
 /// A row-major tensor that is given to an operation. Nothing is owned, and no alignment is needed.
 struct TensorView {
   Input* bytes = nullptr;
@@ -57,6 +63,8 @@ struct TensorView {
   std::optional<int64_t> bitOffset = std::nullopt;
   /// For a plain dtype of 16 bits or more. Results are always little-endian.
   std::optional<ByteOrder> byteOrder = std::nullopt;
+
+  operator AnyTensor() const;  // NOLINT(google-explicit-constructor)
 };
 
 /// What a result holds. `shape` is valid only during the call that receives the layout.
@@ -67,10 +75,40 @@ struct Layout {
   std::optional<int64_t> rowBytes = std::nullopt;
 };
 
-/// Where an operation puts a result. `TensorBuffer` serves the usual case. It must not overlap an input, and it may be
-/// partly written when the operation fails.
-class Output {
+/// The arrays that a tensor consists of. `kCodes` is what `AnyTensor::codes` is, and each level has the last two.
+enum class Part : uint8_t { kCodes, kScale, kZeroPoint, kOffset, kCodebook, kGroupIndex, kSegments, kIndices };
+/// How many parts belong to no level.
+inline constexpr size_t kTensorPartCount = 6;
+
+/// Receives a result of any form, as forms.h describes them. `AnyBuffer` serves the usual case. After `start`, an
+/// operation states what the form needs before it asks for the parts concerned. Lists last only for the call.
+class AnyOutput {
  public:
+  /// A new result begins, which is plain unless more is stated.
+  virtual void start() {}
+  /// The result is quantized. Unless this is overridden, that is `kArgument`, as the scale would be lost.
+  virtual Status setGrouping(const Grouping& grouping, bool followsEntries);
+  /// The result is GGML blocks for numbers of `shape`. Its codes are uint8, with the bytes of a row as their last axis.
+  virtual void setGgmlType(GgmlType /*type*/, IntList /*shape*/) {}
+  /// The result is sparse. Unless this is overridden, that is `kArgument`.
+  virtual Status setLevels(const SparseLevels& levels);
+  virtual void setFill(Scalar /*fill*/) {}
+
+  /// Where a part goes. It is asked for at most once, and not at all if the result lacks it.
+  virtual Output& part(Part part, size_t level = 0) = 0;
+  /// Offers the bytes of the argument's own part, read in `shape`, in place of a copy. Returns whether they are taken.
+  virtual bool share(Part /*part*/, IntList /*shape*/, size_t /*level*/ = 0) { return false; }
+
+ protected:
+  ~AnyOutput() = default;
+};
+
+/// Where an operation puts one array, or a result that is no more than that. `TensorBuffer` serves the usual case. It
+/// must not overlap an input, and it may be partly written when the operation fails.
+class Output : public AnyOutput {
+ public:
+  Output& part(Part /*part*/, size_t /*level*/ = 0) final { return *this; }
+
   /// Makes room for `size` bytes. Called once, before any write.
   virtual Status allocate(const Layout& layout, int64_t size) = 0;
 
@@ -79,6 +117,11 @@ class Output {
 
   /// Puts `length` bytes at `offset`. Writes may come in any order, and `bytes` may be what `window` gave.
   virtual void write(int64_t offset, const uint8_t* bytes, size_t length) = 0;
+
+  /// Puts bytes of an input at `offset`, if this has a shorter way than through a window. Returns whether it did.
+  virtual bool transfer(int64_t /*offset*/, Input& /*from*/, int64_t /*fromOffset*/, int64_t /*length*/) {
+    return false;
+  }
 
   /// All the allocated bytes, if they lie in memory; what is put there needs no `write`. Otherwise null.
   virtual uint8_t* residentResult() { return nullptr; }
@@ -89,9 +132,5 @@ class Output {
  protected:
   ~Output() = default;
 };
-
-/// Checks that the bytes fit the dtype and shape. `count` receives the number of elements; messages use `name`.
-/// It reads no element. Bytes that do not fit are `kShape`, and a tensor past `kMaxRank` or `kMaxElements` is `kLimit`.
-Status checkTensor(const TensorView& tensor, const char* name, int64_t& count);
 
 }  // namespace tensorbits

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "tensorbits/quantized.h"
+#include "tensorbits/forms.h"
 
 namespace tensorbits {
 
@@ -22,19 +22,19 @@ class VariableBinding {
 
   /// Adds a declaration. One that contradicts an earlier one is refused and changes nothing.
   Status narrow(const VariableType& declared);
-  /// Checks that `value` is a sound tensor of the bound type.
-  Status admit(const TensorView& value, const char* name) const;
-  /// Makes the value of a variable that has no other. It needs a dtype and every size.
-  Status zeros(Output& result) const;
 
   /// Copies `assigned`, else `init`, else zeros. `declared` is added only if all of that succeeds.
-  Status read(const std::optional<QuantizedView>& assigned, const std::optional<QuantizedView>& init,
-              const VariableType& declared, QuantizedOutput& result);
+  Status read(const std::optional<AnyTensor>& assigned, const std::optional<AnyTensor>& init,
+              const VariableType& declared, AnyOutput& result);
   /// Makes the copy that an assignment keeps, if the value is admitted.
-  Status copyToAssign(const QuantizedView& value, QuantizedOutput& result) const;
+  Status copyToAssign(const AnyTensor& value, AnyOutput& result) const;
 
  private:
-  Status copyIfAdmitted(const QuantizedView& value, const char* name, QuantizedOutput& result) const;
+  /// Checks that `value` is a sound tensor of the bound type.
+  Status admit(const AnyTensor& value, const char* name) const;
+  /// Makes the value of a variable that has no other. It needs a dtype and every size.
+  Status zeros(Output& result) const;
+  Status copyIfAdmitted(const AnyTensor& value, const char* name, AnyOutput& result) const;
 
   std::optional<DType> dtype_;
   std::optional<size_t> rank_;
@@ -44,24 +44,19 @@ class VariableBinding {
 /// Named tensors that outlive a call, as OpenVINO's ReadValue and Assign keep them.
 class VariableStore {
  public:
-  /// Copies the last assigned value, else `init`, else zeros. `declared` binds the variable from then on. A value that
-  /// is quantized is `kArgument`, as `result` would lose its scale.
-  Status readValue(const std::string& id, const std::optional<TensorView>& init, const VariableType& declared,
-                   Output& result);
-  /// The same for a value that may be quantized.
-  Status readValue(const std::string& id, const std::optional<QuantizedView>& init, const VariableType& declared,
-                   QuantizedOutput& result);
-  /// Keeps a copy of `value`. One that does not fit the binding is `kDType` or `kShape`, and changes nothing.
-  Status assign(const std::string& id, const TensorView& value) { return assignQuantized(id, {value}); }
-  /// The same for a value that may be quantized.
-  Status assignQuantized(const std::string& id, const QuantizedView& value);
+  /// Copies the last assigned value, else `init`, else zeros. `declared` binds the variable from then on.
+  Status readValue(const std::string& id, const std::optional<AnyTensor>& init, const VariableType& declared,
+                   AnyOutput& result);
+  /// Keeps a copy of `value`, which is plain or quantized. One that does not fit the binding is `kDType` or `kShape`,
+  /// and changes nothing.
+  Status assign(const std::string& id, const AnyTensor& value);
   /// Forgets assigned values and keeps bindings.
   void reset(const std::string& id) { values_.erase(id); }
   void reset() { values_.clear(); }
 
  private:
   std::map<std::string, VariableBinding> bindings_;
-  std::map<std::string, QuantizedBuffer> values_;
+  std::map<std::string, AnyBuffer> values_;
 };
 
 }  // namespace tensorbits

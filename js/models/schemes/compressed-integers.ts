@@ -95,7 +95,7 @@ export const compressedIntegers: Scheme<'scales' | 'sizes', 'zeros' | 'index'> =
         readGrouping?.(job),
       ]);
       // An index that was never filled in holds -1.
-      const isUnset = indexed && 'groupIndex' in indexed && indexed.groupIndex.includes(-1);
+      const isUnset = indexed && 'groupIndex' in indexed && indexed.groupIndex.data.includes(-1);
       const grouping = isUnset ? inOrder() : (indexed ?? fixedGrouping);
       return { ...packedRows(stored, bits, inputs), scale, zeroPoint, axis: shape.length - 1, ...grouping };
     });

@@ -1,6 +1,7 @@
 // A file has the grid of scales but not the size of a block, and last blocks may be short.
 
 import { cast } from '../../api.js';
+import type { Tensor } from '../../types.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
@@ -48,14 +49,14 @@ export function groupSizeOf(
   );
 }
 
-export type Grouping = { blockSize: number } | { groupIndex: Int32Array };
+export type Grouping = { blockSize: number } | { groupIndex: Tensor<'int32'> };
 
 /** Reads the group of each input. Where they are in order, it gives their length, which is faster to apply. */
 export function groupingBy(index: Entry, width: number): (job?: Job) => Promise<Grouping> {
   const array = expectEntry(index, 'int', [width]);
   return once(async () => {
-    const groupIndex = cast(await readRows(array), 'int32').data;
-    const blockSize = Math.max(groupIndex.lastIndexOf(0) + 1, 1);
-    return groupIndex.every((group, k) => group === Math.floor(k / blockSize)) ? { blockSize } : { groupIndex };
+    const groupIndex = cast(await readRows(array), 'int32');
+    const blockSize = Math.max(groupIndex.data.lastIndexOf(0) + 1, 1);
+    return groupIndex.data.every((group, k) => group === Math.floor(k / blockSize)) ? { blockSize } : { groupIndex };
   });
 }

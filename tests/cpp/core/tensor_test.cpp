@@ -9,15 +9,12 @@ TEST(Build, UsesASimdTarget) {
   EXPECT_NE(HWY_TARGET & (HWY_WASM | HWY_SSE4 | HWY_ALL_NEON), 0) << hwy::TargetName(HWY_TARGET);
 }
 
-Status check(size_t bytes, const Sample& description) {
-  int64_t count = 0;
-  return checkTensor(Stored(Bytes(bytes), description), "x", count);
-}
+Status check(size_t bytes, const Sample& description) { return copy(Stored(Bytes(bytes), description), discard); }
 
 TEST(CheckTensor, WantsExactlyTheBytesOfTheShape) {
   EXPECT_TRUE(succeeds(check(2, {uintType(3), {5}})));
-  EXPECT_TRUE(
-      refused(check(3, {uintType(3), {5}}), ErrorCode::kShape, "x has 3 bytes; expected 2 for uint3 of shape [5]"));
+  EXPECT_TRUE(refused(check(3, {uintType(3), {5}}), ErrorCode::kShape,
+                      "tensor has 3 bytes; expected 2 for uint3 of shape [5]"));
   EXPECT_TRUE(refused(check(0, {kUint8, {0, -1}}), ErrorCode::kShape));
   EXPECT_TRUE(refused(check(0, {kUint8, {0, 1LL << 40, 1LL << 40}}), ErrorCode::kLimit));
   EXPECT_TRUE(refused(check(1, {kBool, {1}, {}, BitOrder::kLsb}), ErrorCode::kDType));

@@ -87,7 +87,8 @@ std::string dequantizeAgrees(Choices& choices) {
   if (!indexed) return differenceOf(dequantize(input, quantization, expected.dtype, result), result, expected, true);
   quantization.grouping = {.axis = static_cast<int64_t>(indexed->axis)};
   Stored index(choices.laidOut(ofInts(choices.pick<DType>({kInt32, kInt64, uintType(6)}), indexed->index)), window);
-  return differenceOf(dequantizeIndexed(input, quantization, index, expected.dtype, result), result, expected, true);
+  quantization.groupIndex = index.view();
+  return differenceOf(dequantize(input, quantization, expected.dtype, result), result, expected, true);
 }
 
 }  // namespace tensorbits::testing

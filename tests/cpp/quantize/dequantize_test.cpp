@@ -19,11 +19,12 @@ TEST(Dequantize, RefusesParametersOfTheWrongShape) {
   Stored codes(zeros(kInt8, {2, 5}));
   Stored two(of(kFloat32, {1, 2}));
   Stored one(of(kFloat32, {1}));
-  EXPECT_TRUE(succeeds(checkQuantized(codes, {.scale = two, .grouping = {0}})));
+  EXPECT_TRUE(succeeds(dequantize(codes, {.scale = two, .grouping = {0}}, kFloat32, discard)));
   for (const Grouping& grouping : std::vector<Grouping>{{}, {1}, {2}, {1, 3}, {1, 0}}) {
-    EXPECT_TRUE(refused(checkQuantized(codes, {.scale = two, .grouping = grouping}), ErrorCode::kShape));
+    EXPECT_TRUE(refused(dequantize(codes, {.scale = two, .grouping = grouping}, kFloat32, discard), ErrorCode::kShape));
   }
-  EXPECT_TRUE(refused(checkQuantized(codes, {.scale = one, .codebook = two}), ErrorCode::kShape, "codebook"));
+  EXPECT_TRUE(
+      refused(dequantize(codes, {.scale = one, .codebook = two}, kFloat32, discard), ErrorCode::kShape, "codebook"));
 }
 
 TEST(Dequantize, RoundsADifferenceOfOver64Bits) {
@@ -40,8 +41,8 @@ TEST(Dequantize, RefusesAGroupIndexThatDoesNotFit) {
   Stored codes(zeros(kInt8, {2, 3}));
   const auto attempt = [&](const Ints& scaleShape, const Ints& index, const Grouping& grouping = {}) {
     Stored scale(zeros(kFloat32, scaleShape));
-    return dequantizeIndexed(codes, {.scale = scale, .grouping = grouping}, Stored(ofInts(kInt32, index)), kFloat32,
-                             discard);
+    return dequantize(codes, {.scale = scale, .grouping = grouping, .groupIndex = Stored(ofInts(kInt32, index))},
+                      kFloat32, discard);
   };
   EXPECT_TRUE(succeeds(attempt({2, 2}, {1, 0, 1})));
   EXPECT_TRUE(refused(attempt({2, 2}, {1, 2, 1}), ErrorCode::kIndex, "2 at index 1"));
@@ -59,7 +60,7 @@ TEST(Dequantize, EndsWithTheFailureOfAnInput) {
   broken.broken();
   EXPECT_TRUE(refused(dequantize(broken, {sound}, kFloat32, discard), ErrorCode::kIo));
   EXPECT_TRUE(refused(dequantize(sound, {broken}, kFloat32, discard), ErrorCode::kIo));
-  EXPECT_TRUE(refused(dequantizeIndexed(sound, {sound}, broken, kFloat32, discard), ErrorCode::kIo));
+  EXPECT_TRUE(refused(dequantize(sound, {.scale = sound, .groupIndex = broken}, kFloat32, discard), ErrorCode::kIo));
 }
 
 }  // namespace

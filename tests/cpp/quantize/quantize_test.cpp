@@ -10,9 +10,14 @@ namespace {
 using reference::codeOf;
 using reference::numberOf;
 
-struct Quantized {
+struct Quantized final : AnyOutput {
   Status from(const Sample& values, DType dtype, const QuantizeOptions& options, size_t window = kTinyWindow) {
-    return quantize(Stored(values, window), dtype, options, {codes, scale, zeroPoint});
+    return quantize(Stored(values, window), dtype, options, *this);
+  }
+
+  Status setGrouping(const Grouping& /*grouping*/, bool /*followsEntries*/) override { return {}; }
+  Output& part(Part part, size_t /*level*/) override {
+    return part == Part::kCodes ? codes : part == Part::kScale ? scale : zeroPoint;
   }
 
   Result codes;
@@ -183,8 +188,9 @@ TEST(Quantize, EndsWithTheFailureOfAnInput) {
   Stored values(of(kFloat32, {1}));
   Stored broken(of(kFloat32, {1}));
   broken.broken();
-  EXPECT_TRUE(refused(quantize(broken, kInt8, {}, {discard, discard, discard}), ErrorCode::kIo));
-  EXPECT_TRUE(refused(quantize(values, kInt8, {.scale = broken}, {discard, discard, discard}), ErrorCode::kIo));
+  AnyBuffer result;
+  EXPECT_TRUE(refused(quantize(broken, kInt8, {}, result), ErrorCode::kIo));
+  EXPECT_TRUE(refused(quantize(values, kInt8, {.scale = broken}, result), ErrorCode::kIo));
 }
 
 TEST(Quantize, RefusesOptionsThatContradict) {

@@ -83,10 +83,11 @@ Ints QuantizedSample::groupIds() const {
   return ids;
 }
 
-void QuantizedResult::describe(const Grouping& grouping) {
+Status QuantizedResult::setGrouping(const Grouping& grouping, bool /*followsEntries*/) {
   axis_ = grouping.axis;
   blockSize_ = grouping.blockSize;
   if (grouping.blockShape) blockShape_.assign(grouping.blockShape->begin(), grouping.blockShape->end());
+  return {};
 }
 
 std::optional<std::vector<Meaning>> QuantizedResult::meanings() const {

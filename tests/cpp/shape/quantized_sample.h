@@ -35,10 +35,10 @@ class QuantizedSample {
   std::deque<Stored> stored_;
 };
 
-class QuantizedResult final : public QuantizedOutput {
+class QuantizedResult final : public AnyOutput {
  public:
-  void describe(const Grouping& grouping) override;
-  Output& part(Part part) override { return parts_[static_cast<size_t>(part)]; }
+  Status setGrouping(const Grouping& grouping, bool followsEntries) override;
+  Output& part(Part part, size_t /*level*/) override { return parts_[static_cast<size_t>(part)]; }
 
   /// Nothing if a parameter does not have the shape that the grouping gives it.
   std::optional<std::vector<Meaning>> meanings() const;
@@ -46,7 +46,7 @@ class QuantizedResult final : public QuantizedOutput {
   std::string differenceFrom(const Sample& like, const Ints& shape, const std::vector<Meaning>& expected) const;
 
  private:
-  std::array<Result, kPartCount> parts_;
+  std::array<Result, kTensorPartCount> parts_;
   std::optional<int64_t> axis_;
   std::optional<int64_t> blockSize_;
   Ints blockShape_;

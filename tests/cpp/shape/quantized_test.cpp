@@ -91,7 +91,6 @@ TEST_F(TwoRows, OnlyOneScaleSurvivesAGather) {
   ASSERT_TRUE(succeeds(gatherElements(perTensor, indices, 0, buffer)));
   EXPECT_EQ(numbersOf(buffer.view()), (Numbers{1, 0.5}));
   EXPECT_TRUE(refused(gatherElements(perRow, indices, 0, buffer), ErrorCode::kArgument, "data is quantized per axis"));
-  EXPECT_TRUE(refused(checkPerTensor(perRow, "values"), ErrorCode::kArgument, "values"));
 }
 
 TEST_F(TwoRows, TheDefaultFillIsTheZeroPoint) {
@@ -104,7 +103,7 @@ TEST_F(TwoRows, TheDefaultFillIsTheZeroPoint) {
 
 TEST_F(TwoRows, AVariableKeepsItsScale) {
   VariableStore store;
-  ASSERT_TRUE(succeeds(store.assignQuantized("w", perRow)));
+  ASSERT_TRUE(succeeds(store.assign("w", perRow)));
   ASSERT_TRUE(succeeds(store.readValue("w", std::nullopt, {}, buffer)));
   EXPECT_EQ(numbersOf(buffer.view()), (Numbers{0, 1, 4, 6}));
   EXPECT_TRUE(refused(store.readValue("w", std::nullopt, {}, discard), ErrorCode::kArgument, "scale would be lost"));
@@ -114,7 +113,7 @@ TEST_F(TwoRows, AParameterThatFailedIsReported) {
   scales.broken();
   EXPECT_TRUE(refused(copy(perRow, buffer), ErrorCode::kIo));
   EXPECT_TRUE(refused(slice(perRow, {}, buffer), ErrorCode::kIo));
-  EXPECT_TRUE(refused(VariableStore().assignQuantized("w", perRow), ErrorCode::kIo));
+  EXPECT_TRUE(refused(VariableStore().assign("w", perRow), ErrorCode::kIo));
 }
 
 }  // namespace

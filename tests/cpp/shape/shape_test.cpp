@@ -5,9 +5,9 @@ namespace tensorbits::testing {
 namespace {
 
 Ints inferred(const Ints& from, const Ints& requested, ZeroSize zero) {
-  std::array<int64_t, kMaxRank> shape{};
-  EXPECT_TRUE(succeeds(inferShape(Stored(zeros(kUint8, from)), requested, zero, shape)));
-  return {shape.begin(), shape.begin() + std::ssize(requested)};
+  Result result;
+  EXPECT_TRUE(succeeds(reshape(Stored(zeros(kUint8, from)), requested, zero, result)));
+  return result.description.shape;
 }
 
 TEST(Reshape, InfersOneSize) {

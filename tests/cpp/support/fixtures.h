@@ -50,7 +50,8 @@ class Stored final : public Input {
             description_.bitOffset,
             description_.byteOrder};
   }
-  operator TensorView() { return view(); }  // NOLINT(google-explicit-constructor)
+  operator TensorView() { return view(); }   // NOLINT(google-explicit-constructor)
+  operator AnyTensor() { return {view()}; }  // NOLINT(google-explicit-constructor)
 
   int64_t size() const override { return static_cast<int64_t>(bytes_.size()); }
   const uint8_t* read(int64_t offset, size_t length, uint8_t* scratch) override;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cast, dequantize, flatten, pack, quantize, sparsify, tensor, unpack } from 'tensorbits';
+import { cast, dequantize, flatten, pack, quantize, sparsify, tensor, toArray, unpack } from 'tensorbits';
 import { refuses } from '../support/checks.mjs';
 import { PLAIN_ARRAYS } from '../support/tensors.mjs';
 
@@ -194,9 +194,29 @@ test("onnxruntime's declared Int8Array for packed int4 is read as bytes", () => 
 
 test('a tensor may have keys of its own, but not a near miss of ours', () => {
   const data = Uint8Array.of(0x78);
-  assert.deepEqual(tensor({ data, name: 'mask', offset: 4096 }), { data, dtype: 'uint8', shape: [1] });
+  assert.deepEqual(tensor({ data, name: 'mask', position: 4096 }), { data, dtype: 'uint8', shape: [1] });
   refuses('ARGUMENT', () => unpack({ data, dtype: 'uint4', bitorder: 'msb' }), /'bitorder'.*'bitOrder'/);
   refuses('ARGUMENT', () => tensor({ data, row_bytes: 1 }), /'row_bytes'.*'rowBytes'/);
+});
+
+test('a parameter that would be ignored is refused', () => {
+  const data = Int8Array.of(1, 2);
+  for (const use of [tensor, toArray, (given) => dequantize(given, { scale: 2 })]) {
+    for (const [key, value] of Object.entries({ offset: 3, zeroPoint: 1, groupIndex: [0, 0] }))
+      refuses('ARGUMENT', () => use({ data, [key]: value }), new RegExp(`${key} but no scale`));
+    const foreign = {
+      scales: 'scale',
+      weight_scale_inv: 'scale',
+      zeroPoints: 'zeroPoint',
+      qzeros: 'zeroPoint',
+      g_idx: 'groupIndex',
+    };
+    for (const [key, meant] of Object.entries(foreign)) {
+      for (const own of [{}, { scale: 2 }])
+        refuses('ARGUMENT', () => use({ data, ...own, [key]: [1, 1] }), new RegExp(`'${key}'.*'${meant}'`));
+    }
+  }
+  assert.deepEqual(toArray({ data, offset: 0, scales: undefined }), [1, 2]);
 });
 
 test('a strided view from another library is read only if it is contiguous', () => {
@@ -239,8 +259,11 @@ test("a strided view's offset is never a quantization offset", () => {
 
 test('objects that only look like tensors get a message that says what to do', () => {
   refuses('ARGUMENT', () => tensor({ shape: [1], dtype: 'float32', data() {} }), /TensorFlow\.js.*await t\.data\(\)/);
-  refuses('ARGUMENT', () => tensor({ ggmlType: 'Q4_0', shape: [32], data: new Uint8Array(18) }), /dequantizeGgml/);
-  refuses('ARGUMENT', () => tensor({ data: new Int8Array(1), scale: 1, groupIndex: [0] }), /options of dequantize/);
+  refuses(
+    'ARGUMENT',
+    () => toArray({ shape: [1, 1], values: [1], rowPointers: [0, 1], columnIndices: [0] }),
+    /fromCsr/,
+  );
 });
 
 test('results are plain objects that survive structuredClone', () => {

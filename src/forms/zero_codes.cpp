@@ -1,4 +1,4 @@
-#include "shape/zero_codes.h"
+#include "forms/zero_codes.h"
 
 #include <cmath>
 
@@ -7,7 +7,7 @@
 
 namespace tensorbits {
 
-ZeroCodes::ZeroCodes(const QuantizedOperand& tensor)
+ZeroCodes::ZeroCodes(const AnyOperand& tensor)
     : tensor_(tensor),
       scales_(tensor.scale, kFloat64, tensor.codes.window(sizeof(double))),
       zeroPoints_(tensor.zeroPoint, kFloat64, tensor.codes.window(sizeof(double))),

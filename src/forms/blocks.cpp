@@ -1,4 +1,4 @@
-#include "shape/blocks.h"
+#include "forms/blocks.h"
 
 #include <utility>
 
@@ -57,9 +57,9 @@ Grouping Blocks::groupingOf(IntList shape, Dims& storage) const {
   const bool saysAxis = std::popcount(divided) <= 1 && (blocked >> dividedAxis & 1) == 0;
   const bool saysBlockSize = std::popcount(blocked) <= 1;
 
-  if (form == Form::kBlockShape) return {.blockShape = storage};
-  if (form != Form::kBlockSize || !saysBlockSize) {
-    if (divided == 0 && (form != Form::kAxis || !saysAxis)) return {};
+  if (wording == Wording::kBlockShape) return {.blockShape = storage};
+  if (wording != Wording::kBlockSize || !saysBlockSize) {
+    if (divided == 0 && (wording != Wording::kAxis || !saysAxis)) return {};
     if (saysAxis) return {.axis = dividedAxis};
   }
   if (saysBlockSize) return {.axis = blockedAxis, .blockSize = storage[blockedAxis]};
@@ -67,7 +67,7 @@ Grouping Blocks::groupingOf(IntList shape, Dims& storage) const {
 }
 
 bool reshapeBlocks(const Blocks& blocks, IntList from, IntList to, Blocks& reshaped) {
-  reshaped = {Dims(to.size(), 1), blocks.form, blocks.form == Blocks::Form::kAxis ? 0 : to.size()};
+  reshaped = {Dims(to.size(), 1), blocks.wording, blocks.wording == Blocks::Wording::kAxis ? 0 : to.size()};
   // Without elements there is nothing to keep, and blocks of 1 need no parameters.
   if (productOf(from) == 0) return !to.empty();
   FusedAxis fused;

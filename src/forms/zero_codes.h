@@ -1,7 +1,7 @@
 #pragma once
 
 #include "elements/window.h"
-#include "shape/quantized_operand.h"
+#include "forms/any_operand.h"
 
 namespace tensorbits {
 
@@ -14,7 +14,7 @@ class ZeroCodes {
   /// Stands for a group that padding makes.
   static constexpr int64_t kNewGroup = -1;
 
-  explicit ZeroCodes(const QuantizedOperand& tensor);
+  explicit ZeroCodes(const AnyOperand& tensor);
 
   /// Whether one group's code may differ from another's.
   bool dependOnGroup() const;
@@ -34,7 +34,7 @@ class ZeroCodes {
   double parameterAt(Part part, ElementWindow& window, int64_t group) const;
   std::optional<uint64_t> solve(const Mapping& mapping);
 
-  const QuantizedOperand& tensor_;
+  const AnyOperand& tensor_;
   ElementWindow scales_;
   ElementWindow zeroPoints_;
   ElementWindow offsets_;

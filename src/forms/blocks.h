@@ -6,15 +6,17 @@
 namespace tensorbits {
 
 /// A tensor's groups as a block size on every axis, which is how operations change them, and the words that they were
-/// stated in, which a result keeps where it can.
+/// stated in, which a result keeps where it can. Under a group index they are blocks of 1 of the parameters' own shape.
 struct Blocks {
-  enum class Form : uint8_t { kTensor, kAxis, kBlockSize, kBlockShape };
+  enum class Wording : uint8_t { kTensor, kAxis, kBlockSize, kBlockShape, kGroupIndex };
 
   /// The size of a block that spans its axis, however long that becomes.
   static constexpr int64_t kWhole = kMaxElements;
 
   /// One group for a whole tensor.
   static Blocks perTensor(size_t rank) { return {Dims(rank, kWhole)}; }
+
+  bool isIndexed() const { return wording == Wording::kGroupIndex; }
 
   /// How many groups lie along each axis of `shape`.
   Dims gridOf(IntList shape) const;
@@ -23,8 +25,8 @@ struct Blocks {
   Grouping groupingOf(IntList shape, Dims& storage) const;
 
   Dims sizes;
-  Form form = Form::kTensor;
-  /// The axis that `kAxis` and `kBlockSize` name.
+  Wording wording = Wording::kTensor;
+  /// The axis that `kAxis`, `kBlockSize` and `kGroupIndex` name.
   size_t axis = 0;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shape/quantized_operand.h"
+#include "forms/any_operand.h"
 
 namespace tensorbits {
 
@@ -8,23 +8,27 @@ namespace tensorbits {
 /// to the operation, which moves them much as it moves the codes. A plain source has none of either.
 class ResultParameters {
  public:
-  /// With `mayShare`, a parameter that does not change is offered in place of a copy.
-  ResultParameters(const QuantizedOperand& source, bool mayShare, QuantizedOutput& result)
-      : source_(source), mayShare_(mayShare), result_(result) {}
+  /// `sharing` is for the parameters that do not change.
+  ResultParameters(const AnyOperand& source, Sharing sharing, AnyOutput& result)
+      : source_(source), sharing_(sharing), result_(result) {}
 
-  /// States that the result has `blocks` in `shape`.
+  /// States that the result has `blocks` in `shape`. Under a group index, the operation writes that index.
   Status open(IntList shape, const Blocks& blocks);
+
+  /// Passes on the group index of the source, if it has one.
+  Status keepGroupIndex() const;
 
   /// The parameters that are left to write.
   std::span<const Part> pending() const { return {pending_.data(), pendingCount_}; }
   Layout layoutOf(Part part) const { return source_[part].layoutAs(groups_.parameterShape); }
+  IntList shape() const { return groups_.parameterShape; }
   /// Writes those, where the groups are the source's in the same order.
   Status keepPending() const;
 
  private:
-  const QuantizedOperand& source_;
-  bool mayShare_;
-  QuantizedOutput& result_;
+  const AnyOperand& source_;
+  Sharing sharing_;
+  AnyOutput& result_;
   QuantizationGroups groups_;
   std::array<Part, kGroupParts.size()> pending_{};
   size_t pendingCount_ = 0;
