@@ -1,3 +1,4 @@
+import type { TypedArray } from '../../../api.js';
 import { isTypedArray } from '../../../core/bytes.js';
 import { isRecord } from '../../../core/options.js';
 import { refuseValue } from '../../../core/refuse.js';
@@ -32,6 +33,7 @@ const SCALAR_TYPES = [STRING, BOOL, 4, 5, 10, 11, 6, 12];
 const FIRST_ENTRY_TYPE = 5;
 export const WIDE_TYPES = [10, 11];
 
+const typeOfArray = (array: TypedArray): number => NUMBERS.indexOf(array[Symbol.toStringTag].replace('Array', ''));
 const bitsOfType = (type: number): number => Number(/\d+/.exec(NUMBERS[type] as string));
 const isList = (value: unknown): value is ArrayLike<unknown> & Iterable<unknown> =>
   Array.isArray(value) || isTypedArray(value);
@@ -64,7 +66,7 @@ export function fits(value: unknown, type: ValueType): boolean {
 
 function typeFor(value: unknown, what: string, depth = 1): ValueType {
   checkLimit(depth, MAX_NESTING, `the nesting of ${what}`);
-  const own = isTypedArray(value) ? NUMBERS.indexOf(value[Symbol.toStringTag].replace('Array', '')) : -1;
+  const own = isTypedArray(value) ? typeOfArray(value) : -1;
   if (own >= 0) return { entry: own };
   if (Array.isArray(value) && isList(value[0]) && value.every(isList))
     return { entry: ARRAY, nested: value.map((entry) => typeFor(entry, what, depth + 1)) };
@@ -97,15 +99,24 @@ function addValue(builder: ByteBuilder, value: unknown, type: ValueType): void {
   else builder.field(`set${NUMBERS[type]}` as 'setUint8', bitsOfType(type) / 8, value as number);
 }
 
+/** A tensor without axes states its type, as a whole number that is to be a float32 has to. */
+function scalarIn(given: unknown): [value: unknown, type: number] | undefined {
+  const { data, dtype, shape, ...more } = isRecord(given) ? given : ({} as Record<string, unknown>);
+  if (!isTypedArray(data) || !Array.isArray(shape) || shape.length > 0 || Object.keys(more).length > 0)
+    return undefined;
+  const type = typeOfArray(data);
+  return NUMBERS[type]?.replace('Big', '').toLowerCase() === dtype ? [data[0], type] : undefined;
+}
+
 /** A value keeps the type that it was read with, as long as that still holds it. */
 export function addMetadata(
   builder: ByteBuilder,
   pairs: readonly [string, unknown][],
   types: StoredTypes | undefined,
 ): void {
-  for (const [key, value] of pairs) {
+  for (const [key, given] of pairs) {
     const what = `the metadata ${quote(key)}`;
-    const stored = types?.get(key);
+    const [value, stored] = scalarIn(given) ?? [given, types?.get(key)];
     const type = stored !== undefined && fits(value, stored) ? stored : typeFor(value, what);
     addText(builder, key).uint32(typeof type === 'object' ? ARRAY : type);
     addValue(builder, value, type);
