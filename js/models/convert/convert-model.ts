@@ -80,8 +80,16 @@ export function convertModel(
   options?: ConvertModelOptions,
 ): ReadableStream<Uint8Array<ArrayBuffer>> {
   const [source, request, onTensor] = publicCall('convertModel', () => readArguments(model, format, options));
+  // The first chunk may take a pass over the whole model, which a cancel has to end too.
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort(request.signal?.reason);
   async function* chunks(): AsyncGenerator<Uint8Array> {
-    yield* reportingChunks(await planConversion(source, request), onTensor);
+    request.signal?.addEventListener('abort', stop);
+    try {
+      yield* reportingChunks(await planConversion(source, { ...request, signal: stopping.signal }), onTensor);
+    } finally {
+      request.signal?.removeEventListener('abort', stop);
+    }
   }
-  return streamOf('convertModel', chunks(), request.signal);
+  return streamOf('convertModel', chunks(), request.signal, stop);
 }

@@ -107,6 +107,7 @@ export function streamOf(
   call: string,
   chunks: AsyncGenerator<Uint8Array>,
   signal: AbortSignal | undefined,
+  cancel = (): void => {},
 ): ReadableStream<Uint8Array<ArrayBuffer>> {
   async function next(): Promise<Uint8Array | undefined> {
     for (;;) {
@@ -122,6 +123,7 @@ export function streamOf(
         if (chunk) controller.enqueue(chunk as Uint8Array<ArrayBuffer>);
         else controller.close();
       },
+      cancel,
     },
     { highWaterMark: 0 },
   );
