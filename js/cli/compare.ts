@@ -104,7 +104,9 @@ ${THREADS_HELP}`,
     if (lists.header && new Set(operands.flatMap((location) => originOf(location) ?? [])).size > 1)
       throw new Error('A and B are on different origins, and --header would go to both; use --header-a or --header-b');
     const headers = [lists['header-a'], lists['header-b']].map((own = []) => [...(lists.header ?? []), ...own]);
-    const models = await Promise.all(operands.map((location, i) => open(location, headers[i], signal)));
+    const models = await Promise.all(
+      operands.map((location, i) => open(location, { lists: { header: headers[i] }, options, signal })),
+    );
     const pairs: Pair[] = [];
     const unmatched: { name: string; reason: string }[] = [];
     for (const [name, [a, b]] of pairsOf(models, match)) {

@@ -11,7 +11,7 @@ import { listingOf } from '../models/tensors/model-tensor.js';
 import type { Model } from '../models/tensors/types.js';
 import { formatOfPath, refuseExisting, replaceFiles, unfinishedBeside } from '../node/replace-file.js';
 import { type Command, patternsOf, readCount, THREADS_HELP } from './command.js';
-import { open } from './models.js';
+import { open, originOf } from './models.js';
 import { Pool } from './pool.js';
 import { withProgress } from './progress.js';
 import { summaryOf } from './summary.js';
@@ -97,12 +97,17 @@ ${THREADS_HELP}`,
       advise: (name) => `. To leave it out, add --match '^(?!${name.replace(/[^\w/-]/g, '.')}$)'`,
     };
     const unfinished = await within(quote(path), () => unfinishedBeside(path));
+    const refuseIfTaken = async (): Promise<void> => {
+      if (!splitSize && !flags.has('force') && (await identityOf(path))) await within(quote(path), refuseExisting);
+    };
+    // A model on disk is opened first, as --force is no advice if OUT is one of its files.
+    if (originOf(location)) await refuseIfTaken();
     const inputs: string[] = [];
-    const model = await open(location, lists.header, signal, (file) => inputs.push(file));
+    const model = await open(location, { lists, options, signal }, (file) => inputs.push(file));
     // A slip in a pattern would round what was meant to stay.
     for (const pattern of request.keep) insistOnMatch(matching(weightsOf(model), [pattern]), [pattern]);
     await refuseToOverwrite(path, model, inputs);
-    if (!splitSize && !flags.has('force') && (await identityOf(path))) await within(quote(path), refuseExisting);
+    await refuseIfTaken();
 
     async function attempt(isHasty: boolean): Promise<Conversion> {
       const conversion = await unlessAborted(planConversion(model, { ...request, isHasty }), signal);

@@ -25,8 +25,8 @@ export const list: Command = {
   summary: "Lists a model's tensors, reading only its headers.",
   details:
     "Scales and zero points count as bytes and not as weights. Those without a row of their own are in their weight's.",
-  async run({ operands: [location = ''], lists, match, signal }) {
-    const model = await open(location, lists.header, signal);
+  async run({ operands: [location = ''], lists, options, match, signal }) {
+    const model = await open(location, { lists, options, signal });
     const weights = new Set(weightsOf(model).map(({ tensor }) => tensor));
     const chosen = model.tensors.filter(({ name }) => isChosen(name, match));
     const scaleBytesOf = unlistedBytes(model);

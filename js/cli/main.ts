@@ -17,14 +17,17 @@ const SHARED_OPTIONS = {
   match: { type: 'string', multiple: true },
   json: { type: 'boolean' },
   header: { type: 'string', multiple: true },
+  timeout: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
 } as const;
 
-const SHARED_HELP = `A model is a file, a folder or a URL. One that is split into parts opens whole.
+const SHARED_HELP = `A model is a file, a folder, a URL or hf://OWNER/NAME. One that is split into parts opens whole. A token in
+HF_TOKEN is sent to the Hugging Face Hub, and nowhere else.
 
   --match REGEX      Only the tensors whose names match. Given again, it adds more
   --json             Print JSON
   --header 'N: V'    Send a header with each request to a URL, such as 'Authorization: Bearer ...'
+  --timeout SECONDS  How long a server may send nothing. By default 30
   -h, --help         Show this`;
 
 const usageOf = (name: string, { operands }: Command): string => `tensorbits ${name} ${operands.join(' ')}`;
@@ -40,7 +43,8 @@ function generalHelp(): string {
 const lineOf = (error: unknown): string =>
   reasonOf(error)
     .replace(/\n/g, ' ')
-    .replace('the option headers', "--header 'Authorization: ...'")
+    .replace(/the option headers(, as \{.*?\})?/, "--header 'Authorization: ...'")
+    .replace('the option timeout', '--timeout')
     .replace(/^to is /, '--to is ')
     .replace(/^blockSize /, '--block-size ')
     .replace(/or choose one$/, '$& with --match');

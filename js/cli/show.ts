@@ -98,10 +98,10 @@ export const show: Command = {
   operands: ['MODEL', '[TENSOR]'],
   summary: "Shows a tensor's range, mean, zeros, NaNs, histogram and first values.",
   details: 'With --match in place of TENSOR it shows each tensor that matches, and --json gives a list.',
-  async run({ operands: [location = '', name], lists, match, signal }) {
+  async run({ operands: [location = '', name], lists, options, match, signal }) {
     const isList = name === undefined && match.length > 0;
     const shown: Outcome[] = [];
-    for (const tensor of choose(await open(location, lists.header, signal), name, match)) {
+    for (const tensor of choose(await open(location, { lists, options, signal }), name, match)) {
       const listing = listingOf(tensor) as Listing;
       const reason = isList && listing.form === 'refused' && listing.reason;
       if (reason) shown.push({ json: { name: tensor.name, reason }, lines: [printable(`${tensor.name}: ${reason}`)] });

@@ -59,27 +59,49 @@ test('threads read no byte twice', async (context) => {
   const file = await written('gguf', { a: large(1), b: large(2) });
   const site = await serve(context, { 'a.gguf': file });
   await text('convert', site.url('a.gguf'), 'b.safetensors', '--to', 'uint4', '--threads', '8');
-  const asked = site.requests.map(({ headers }) => headers.range.match(/\d+/g)).reduce((sum, [first, last]) => sum + (last - first), 0);
+  const asked = site.requests
+    .map(({ headers }) => headers.range.match(/\d+/g))
+    .reduce((sum, [first, last]) => sum + (last - first), 0);
   assert.ok(asked < 1.05 * file.length, `${asked} of ${file.length} bytes`);
 });
 
 test('a tolerance of 0 means equal', async (context) => {
   const { json, run } = await workspace(context, {
-    'a.npz': { ids: BigInt64Array.of(2n ** 53n), far: Float64Array.of(1e300, 1e-30), mixed: Float64Array.of(2 ** 63), same: BigInt64Array.of(2n ** 60n) },
-    'b.npz': { ids: BigInt64Array.of(2n ** 53n + 1n), far: Float64Array.of(1e300, 2e-30), mixed: BigUint64Array.of(2n ** 63n + 2n), same: Float32Array.of(2 ** 60) },
+    'a.npz': {
+      ids: BigInt64Array.of(2n ** 53n),
+      far: Float64Array.of(1e300, 1e-30),
+      mixed: Float64Array.of(2 ** 63),
+      same: BigInt64Array.of(2n ** 60n),
+    },
+    'b.npz': {
+      ids: BigInt64Array.of(2n ** 53n + 1n),
+      far: Float64Array.of(1e300, 2e-30),
+      mixed: BigUint64Array.of(2n ** 63n + 2n),
+      same: Float32Array.of(2 ** 60),
+    },
   });
   const { tensors } = await json('compare', 'a.npz', 'b.npz');
-  assert.deepEqual(tensors.map(({ maxError }) => maxError), [1, 1e-30, 2, 0]);
+  assert.deepEqual(
+    tensors.map(({ maxError }) => maxError),
+    [1, 1e-30, 2, 0],
+  );
   const statusOf = async (name) => (await run('compare', 'a.npz', 'b.npz', '--tolerance', '0', '--match', name)).status;
   assert.deepEqual(await Promise.all(['ids', 'far', 'same'].map(statusOf)), [1, 1, 0]);
 });
 
 test('patterns add up, and another option is refused when it comes twice', async (context) => {
   const { json, fails } = await workspace(context, { 'a.npz': { x: [[1]], y: [[2]], z: [[3]] } });
-  for (const args of [['list', 'a.npz'], ['compare', 'a.npz', 'a.npz'], ['convert', 'a.npz', 'b.npz']])
+  for (const args of [
+    ['list', 'a.npz'],
+    ['compare', 'a.npz', 'a.npz'],
+    ['convert', 'a.npz', 'b.npz'],
+  ])
     assert.deepEqual(namesIn(await json(...args, '--match', 'x', '--match', 'y')), ['x', 'y']);
   const { tensors } = await json('convert', 'a.npz', 'c.npz', '--to', 'float16', '--keep', 'x', '--keep', 'z');
-  assert.deepEqual(tensors.map(({ to }) => to), ['float32', 'float16', 'float32']);
+  assert.deepEqual(
+    tensors.map(({ to }) => to),
+    ['float32', 'float16', 'float32'],
+  );
   await fails(/--to is given twice/, 'convert', 'a.npz', 'd.npz', '--to', 'float16', '--to=float32');
   await fails(/matches \/w\//, 'convert', 'a.npz', 'd.npz', '--to', 'float16', '--keep', 'x', '--keep', 'w');
 });
@@ -89,7 +111,8 @@ test('a header goes to one origin', async (context) => {
   const files = { 'a.gguf': await written('gguf', { w: [1] }) };
   const sites = [await serve(context, files), await serve(context, files)];
   const [a, b] = sites.map((site) => site.url('a.gguf'));
-  const seen = () => sites.map(({ requests }) => [...new Set(requests.splice(0).map(({ headers }) => headers.authorization))]);
+  const seen = () =>
+    sites.map(({ requests }) => [...new Set(requests.splice(0).map(({ headers }) => headers.authorization))]);
   await fails(/different origins.*--header-a/, 'compare', a, b, '--header', 'Authorization: secret');
   assert.deepEqual(seen(), [[], []]);
   await text('compare', a, b, '--header-b', 'Authorization: secret');
@@ -100,7 +123,10 @@ test('a header goes to one origin', async (context) => {
 
 /** A limit on the size of files, in blocks of 512 bytes, fails a write as a full disk does. */
 const runWithFileLimit = (blocks, cwd, line) =>
-  spawnSync('/bin/sh', ['-c', `ulimit -f ${blocks}; exec "$@" ${line}`, 'sh', process.execPath, COMMAND], { cwd, encoding: 'utf8' });
+  spawnSync('/bin/sh', ['-c', `ulimit -f ${blocks}; exec "$@" ${line}`, 'sh', process.execPath, COMMAND], {
+    cwd,
+    encoding: 'utf8',
+  });
 
 test('output that is cut short is an error', POSIX, async (context) => {
   const { folder } = await workspace(context, { 'a.gguf': { ...Array(40).fill([1]) } });
@@ -112,7 +138,10 @@ test('a run that is killed leaves a visible file, which the next run names', POS
   const { folder, path, text } = await workspace(context, { 'small.gguf': { w: [1] } });
   writeHollowModel(path('a.gguf'), 'gguf', [2 ** 18, 4096]);
   const watcher = watch(folder);
-  const child = spawn(process.execPath, [COMMAND, 'convert', 'a.gguf', 'b.gguf', '--to', 'Q4_K'], { cwd: folder, stdio: 'ignore' });
+  const child = spawn(process.execPath, [COMMAND, 'convert', 'a.gguf', 'b.gguf', '--to', 'Q4_K'], {
+    cwd: folder,
+    stdio: 'ignore',
+  });
   const [, left] = await once(watcher, 'change');
   watcher.close();
   child.kill('SIGKILL');
@@ -123,7 +152,11 @@ test('a run that is killed leaves a visible file, which the next run names', POS
 
 test('parts are written all or none', POSIX, async (context) => {
   const tensors = { a: wavy(100), b: wavy(100), c: wavy(100), d: wavy(5000) };
-  const { folder, path, text, fails } = await workspace(context, { 'a.gguf': tensors }, { metadata: { 'general.alignment': 64 } });
+  const { folder, path, text, fails } = await workspace(
+    context,
+    { 'a.gguf': tensors },
+    { metadata: { 'general.alignment': 64 } },
+  );
   const parts = [1, 2, 3].map((number) => `m-0000${number}-of-00003.gguf`);
   const args = ['convert', 'a.gguf', 'm.gguf', '--split-size', '1.2K'];
   const assertUntouched = () =>
@@ -136,7 +169,10 @@ test('parts are written all or none', POSIX, async (context) => {
 
   assert.match(await text(...args, '--force'), /over the size.*: d\n/);
   assert.deepEqual(readdirSync(folder), ['a.gguf', ...parts]);
-  assert.deepEqual(parts.map((name) => statSync(path(name)).size <= 1200), [true, true, false]);
+  assert.deepEqual(
+    parts.map((name) => statSync(path(name)).size <= 1200),
+    [true, true, false],
+  );
   for (const tensor of (await openModelFile(path(parts[0]), { allParts: true })).tensors)
     assert.deepEqual(await tensor.read(), tensors[tensor.name]);
   await text('convert', parts[2], 'joined.gguf');
@@ -150,10 +186,14 @@ test('parts that have taken their places give them back if a later one cannot', 
   const { folder, path, fails } = await workspace(context);
   const parts = [1, 2, 3].map((number) => `m-0000${number}-of-00003.gguf`);
   writeFileSync(path(parts[0]), 'old');
-  const site = await serve(context, { 'a.gguf': await written('gguf', { a: large(1), b: large(2), c: large(3) }) }, (...exchange) => {
-    if (readdirSync(folder).length > 1) mkdirSync(path(parts[2]), { recursive: true });
-    answer(...exchange);
-  });
+  const site = await serve(
+    context,
+    { 'a.gguf': await written('gguf', { a: large(1), b: large(2), c: large(3) }) },
+    (...exchange) => {
+      if (readdirSync(folder).length > 1) mkdirSync(path(parts[2]), { recursive: true });
+      answer(...exchange);
+    },
+  );
   await fails(/00003.*cannot be written/, 'convert', site.url('a.gguf'), 'm.gguf', '--split-size', '20M', '--force');
   assert.deepEqual([readdirSync(folder), readFileSync(path(parts[0]), 'utf8')], [[parts[0], parts[2]], 'old']);
 });

@@ -32,7 +32,12 @@ function cutOf(shape: readonly number[], encoding: Encoding): Cut {
   const { blockSize } = encoding;
   const width = shape.at(-1) as number;
   if (width >= blockSize)
-    return { width, encoding, groups: [...shape.slice(0, -1), Math.ceil(width / blockSize)], grouping: { blockSize } };
+    return {
+      width,
+      encoding,
+      groups: [...shape.slice(0, -1), Math.ceil(width / blockSize)],
+      grouping: { axis: shape.length - 1, blockSize },
+    };
   // A convolution's rows are too short to pay for a scale each.
   const slice = countOf(shape.slice(1));
   return {

@@ -1,4 +1,4 @@
-import { type SparseTensor, slice, type Tensor } from '../../api.js';
+import { cast, type PackedDType, type SparseTensor, slice, type Tensor } from '../../api.js';
 import { refuse } from '../../core/refuse.js';
 import { quote, refuseFile } from '../io/errors.js';
 import type { StoredTypes } from '../tensors/metadata-types.js';
@@ -77,6 +77,11 @@ export function itemArrayOver(
 /** A checked tensor, without its parameters. */
 export function itemArrayOf(given: Tensor): ItemArray {
   const { data, dtype, shape, bitOrder, rowBytes, bitOffset } = given;
+  // A camera's groups of pixels are no stream of bits.
+  if (bitOrder === 'mipi' || bitOrder === 'gige')
+    return itemArrayOf(
+      cast({ data, dtype, shape, bitOrder, rowBytes, bitOffset }, dtype as PackedDType, { bitOrder: 'lsb' }),
+    );
   if (rowBytes !== undefined || bitOffset !== undefined)
     return itemArrayOf(slice({ data, dtype, shape, bitOrder, rowBytes, bitOffset }, []) as Tensor);
   return itemArrayOver(data, bytesFor(countOf(shape), bitsOf(dtype)), { dtype, shape, bitOrder });

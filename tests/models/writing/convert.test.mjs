@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { cast, quantize, quantizeGgml } from 'tensorbits';
 import { convertModel, openModel } from 'tensorbits/models';
-import { refuses } from '../../js/support/checks.mjs';
+import { refuses, sameList } from '../../js/support/checks.mjs';
 import { countingSource } from '../helpers.mjs';
 import { bytesOf, reopened, wavy, written } from './support.mjs';
 
@@ -12,11 +12,21 @@ async function converted(model, format, options) {
   const reports = [];
   const bytes = await bytesOf(convertModel(model, format, { ...options, onTensor: (report) => reports.push(report) }));
   const result = await openModel(bytes);
-  return { result, reports, types: Object.fromEntries(reports.map(({ name }) => [name, result.get(name).stored.dtype])) };
+  return {
+    result,
+    reports,
+    types: Object.fromEntries(reports.map(({ name }) => [name, result.get(name).stored.dtype])),
+  };
 }
 
 test('onTensor hears of each tensor, with a reason only where it is not as was asked', async () => {
-  const tensors = { w: wavy(2, 256), ids: Int32Array.of(1), head1: wavy(2, 256), head2: wavy(2, 256), done: quantizeGgml(wavy(1, 256), 'Q4_K') };
+  const tensors = {
+    w: wavy(2, 256),
+    ids: Int32Array.of(1),
+    head1: wavy(2, 256),
+    head2: wavy(2, 256),
+    done: quantizeGgml(wavy(1, 256), 'Q4_K'),
+  };
   const { result, reports } = await converted(await reopened('gguf', tensors), 'gguf', { to: 'Q4_K', keep: /head/g });
   assert.deepEqual(reports, [
     { name: 'w', from: 'float32', to: 'Q4_K' },
@@ -77,7 +87,12 @@ test('a tensor whose values are too small or too large for the type is kept and 
   }
   const speck = wavy(2, 256);
   speck.data.fill(1e-12, 0, 256);
-  const usual = await reopened('npz', { zeros: filled(0, 2, 256), small: filled(1e-3, 2, 256), speck, large: filled(6e4, 2, 256) });
+  const usual = await reopened('npz', {
+    zeros: filled(0, 2, 256),
+    small: filled(1e-3, 2, 256),
+    speck,
+    large: filled(6e4, 2, 256),
+  });
   for (const to of ['Q8_0', 'Q4_1', 'Q4_K', 'Q5_K', 'Q6_K', 'MXFP4', 'float16', 'int4', 'uint2'])
     assert.deepEqual(Object.values((await converted(usual, 'safetensors', { to })).types), [to, to, to, to]);
 });
@@ -94,14 +109,17 @@ test('a row may end in a short block, and a convolution has a scale for each sli
   const model = await reopened('npz', { ...cases.map(([w]) => w) });
   for (const to of ['uint3', 'int8']) {
     const { result } = await converted(model, 'safetensors', { to });
-    for (const [i, [w, grouping]] of cases.entries()) assert.deepEqual(await result.get(`${i}`).read(), quantize(w, to, grouping));
+    for (const [i, [w, grouping]] of cases.entries())
+      assert.deepEqual(await result.get(`${i}`).read(), quantize(w, to, grouping));
   }
 });
 
 test('scales too many to wait in memory are made in a pass of their own', async () => {
   const w = cast(wavy(2049, 2048), 'float16');
   const { result } = await converted(await reopened('npy', { w }), 'safetensors', { to: 'int4', blockSize: 1 });
-  assert.deepEqual(await result.tensors[0].read(), quantize(w, 'int4', { blockSize: 1 }));
+  const [actual, expected] = [await result.tensors[0].read(), quantize(w, 'int4', { blockSize: 1 })];
+  sameList(actual.data, expected.data);
+  sameList(actual.scale.data, expected.scale.data);
 });
 
 test('bad arguments are refused by the call itself', async () => {
@@ -131,7 +149,10 @@ test('nothing is read until the stream is, and an abort or a cancel ends the rea
   const stops = [() => stopping.abort('enough'), (reader) => reader.cancel()];
   for (const stop of stops) {
     source.bytesRead = 0;
-    const reader = convertModel(model, 'gguf', { to: 'Q8_0', signal: stop === stops[0] ? stopping.signal : undefined }).getReader();
+    const reader = convertModel(model, 'gguf', {
+      to: 'Q8_0',
+      signal: stop === stops[0] ? stopping.signal : undefined,
+    }).getReader();
     await new Promise(setImmediate);
     assert.equal(source.bytesRead, 0);
     const first = reader.read().catch((reason) => reason);

@@ -23,7 +23,12 @@ test('numbers that float32 would round take a type that holds them', async () =>
     [pack([2n ** 60n + 1n], 'uint61'), 'npz', 'uint64', [2n ** 60n + 1n]],
     [sparse(Float64Array.of(1e300)), 'npz', 'float64', [0, 1e300]],
     [sparse(BigInt64Array.of(16777217n)), 'npz', 'int64', [0n, 16777217n]],
-    [{ ...tensor(Int32Array.of(51234561)), scale: cast(0.01, 'float64'), offset: cast(4e6, 'float64') }, 'npz', 'float64', [51234561 * 0.01 + 4e6]],
+    [
+      { ...tensor(Int32Array.of(51234561)), scale: cast(0.01, 'float64'), offset: cast(4e6, 'float64') },
+      'npz',
+      'float64',
+      [51234561 * 0.01 + 4e6],
+    ],
     [Uint16Array.of(65535), 'gguf', 'float32', [65535]],
   ];
   for (const [w, format, dtype, values] of cases) {
@@ -36,13 +41,31 @@ test('numbers that float32 would round take a type that holds them', async () =>
   for (const write of WAYS) await assert.rejects(write(huge, 'gguf'), { code: 'DTYPE', message: /"w".*beyond int64/ });
 });
 
-const STRAY = [[0x80], [0x81], [0xe2, 0x96], [0xef, 0xbf, 0xbd, 0xff], [0xc3, 0xa9, 0xed, 0xb2, 0x80], [0xf0, 0x9f, 0x92, 0x80]];
+const STRAY = [
+  [0x80],
+  [0x81],
+  [0xe2, 0x96],
+  [0xef, 0xbf, 0xbd, 0xff],
+  [0xc3, 0xa9, 0xed, 0xb2, 0x80],
+  [0xf0, 0x9f, 0x92, 0x80],
+];
 const METADATA = [
   ['tokens', 'array', ['string', STRAY.map((bytes) => Uint8Array.from(bytes))]],
   ['stray', 'string', Uint8Array.of(0x61, 0xff)],
   ['looks like a number', 'string', '12'],
   ['scores', 'array', ['float32', [-0, 0.1, -Infinity]]],
-  ['nested', 'array', ['array', [['uint8', [1]], ['string', ['"a"']], ['bool', []]]]],
+  [
+    'nested',
+    'array',
+    [
+      'array',
+      [
+        ['uint8', [1]],
+        ['string', ['"a"']],
+        ['bool', []],
+      ],
+    ],
+  ],
   ['whole', 'float32', 10000],
   ['zero', 'float64', -0],
   ['infinite', 'float64', Infinity],
@@ -52,14 +75,28 @@ const METADATA = [
   ['longs', 'array', ['int64', [1n, -(2n ** 63n)]]],
   ['no', 'bool', false],
 ];
-const TYPED = writeGguf([{ name: 'w', type: GGML.F32, shape: [16], data: new Float32Array(16) }], { metadata: METADATA, alignment: 64 });
+const TYPED = writeGguf([{ name: 'w', type: GGML.F32, shape: [16], data: new Float32Array(16) }], {
+  metadata: METADATA,
+  alignment: 64,
+});
 
 test("GGUF's strings keep the bytes that are not UTF-8", async () => {
   const model = await openModel(TYPED);
   // As Python's bytes.decode('utf-8', 'surrogateescape') gives them.
-  assert.deepEqual(model.metadata.tokens, ['\udc80', '\udc81', '\udce2\udc96', '\ufffd\udcff', 'é\udced\udcb2\udc80', '💀']);
+  assert.deepEqual(model.metadata.tokens, [
+    '\udc80',
+    '\udc81',
+    '\udce2\udc96',
+    '\ufffd\udcff',
+    'é\udced\udcb2\udc80',
+    '💀',
+  ]);
   for (const write of WAYS) assert.deepEqual([...(await write(model, 'gguf'))], [...TYPED]);
-  for (const [format, text] of [['gguf', '\ud800'], ['gguf', '\udc00'], ['safetensors', '\udc80']])
+  for (const [format, text] of [
+    ['gguf', '\ud800'],
+    ['gguf', '\udc00'],
+    ['safetensors', '\udc80'],
+  ])
     refuses('ARGUMENT', () => writeModel(format, {}, { metadata: { text } }), /Unicode/);
 });
 
@@ -75,12 +112,20 @@ test('GGUF metadata comes back from safetensors with its types', async () => {
 test('text that is no longer of its stated type stays text', async () => {
   const texts = { a: 'x', b: '300', c: '[1', d: '1', e: '', f: '[]' };
   const types = JSON.stringify({ a: 6, b: 0, c: { entry: 5 }, d: 99, e: 4, f: { entry: 9 }, gone: 4 });
-  assert.deepEqual((await reopened('gguf', {}, { metadata: { ...texts, 'tensorbits.gguf_types': types } })).metadata, texts);
+  assert.deepEqual(
+    (await reopened('gguf', {}, { metadata: { ...texts, 'tensorbits.gguf_types': types } })).metadata,
+    texts,
+  );
 });
 
 test('a tensor without axes gives a metadata value its type', async () => {
   const file = await written('gguf', {}, { metadata: { base: cast(10000, 'float32'), n: cast(2, 'uint16') } });
-  const expected = writeGguf([], { metadata: [['base', 'float32', 10000], ['n', 'uint16', 2]] });
+  const expected = writeGguf([], {
+    metadata: [
+      ['base', 'float32', 10000],
+      ['n', 'uint16', 2],
+    ],
+  });
   assert.deepEqual([...file.subarray(0, expected.length)], [...expected]);
   refuses('ARGUMENT', () => writeModel('gguf', {}, { metadata: { half: cast(1, 'float16') } }));
 });
@@ -95,7 +140,11 @@ test('blocks whose scale is a tensor of its own go to GGUF only with it', async 
   const [weight, scale] = model.tensors;
   for (const tensors of [[weight], { w: weight, 'x.scale': scale }, { 'x.weight': weight, s: scale }])
     await assert.rejects(written('gguf', tensors), { code: 'DTYPE', message: /x\.scale/ });
-  for (const bytes of [written('gguf', model.tensors), bytesOf(convertModel(model, 'gguf', { to: 'float16' })), written('safetensors', [weight])]) {
+  for (const bytes of [
+    written('gguf', model.tensors),
+    bytesOf(convertModel(model, 'gguf', { to: 'float16' })),
+    written('safetensors', [weight]),
+  ]) {
     const copy = await openModel(await bytes);
     await assertRefused(copy.get('x.weight').readFloat32(), /x\.scale/);
     assert.deepEqual(await copy.get('x.weight').readBytes(), await weight.readBytes());
