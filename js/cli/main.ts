@@ -44,7 +44,6 @@ const lineOf = (error: unknown): string =>
   reasonOf(error)
     .replace(/\n/g, ' ')
     .replace(/the option headers(, as \{.*?\})?/, "--header 'Authorization: ...'")
-    .replace('the option timeout', '--timeout')
     .replace(/^to is /, '--to is ')
     .replace(/^blockSize /, '--block-size ')
     .replace(/or choose one$/, '$& with --match');
