@@ -44,21 +44,13 @@ async function isBlobOf(model: string, link: string, real: string): Promise<bool
   return dirname(dirname(real)) === store && (await folderLinkedTo(link)) === blobs;
 }
 
-function folderOfModel(
-  folder: string,
-  model: string,
-  file: Region,
-  openFile: (path: string) => Promise<Region>,
-): Folder {
+function folderOfModel(folder: string, model: string, openFile: (path: string) => Promise<Region>): Folder {
   async function open(location: string): Promise<Region> {
     const path = join(folder, location);
     if (win32.isAbsolute(location) || !isInside(folder, path)) refuseOutside(location);
     const real = await realpath(path);
     if (!isInside(folder, real) && !(await isBlobOf(model, path, real))) refuseOutside(location);
-    const found = await openFile(real);
-    // Data files are found late, and those of a model that was saved again since do not fit the header that was read.
-    await file.read(0, Math.min(1, file.size));
-    return found;
+    return openFile(real);
   }
   return {
     list: () => filesIn(folder).catch(() => []),
@@ -96,12 +88,11 @@ export async function locateOnDisk(
     let path = given && resolve(given);
     const isFolder = (await stat(path)).isDirectory();
     if (isFolder) path = join(path, await chooseModel(folderToChooseFrom(path), 'it is a folder that', job));
-    const file = await openFile(await realpath(path));
     return {
-      file,
+      file: await openFile(await realpath(path)),
       path: isFolder ? basename(path) : undefined,
       name: basename(path),
-      folder: folderOfModel(await realpath(dirname(path)), path, file, openFile),
+      folder: folderOfModel(await realpath(dirname(path)), path, openFile),
       allParts: allParts || isFolder,
     };
   } catch (error) {

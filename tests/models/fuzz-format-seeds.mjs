@@ -1,8 +1,9 @@
-// The fuzzer's seeds of NumPy, SciPy, OpenVINO and ONNX's quantized operators.
+// The fuzzer's seeds of NumPy, SciPy, OpenVINO, PyTorch and ONNX's quantized operators.
 import { bytesOf } from './writers/bytes.mjs';
 import { float32s, int32s, writeNpy, writeNpz, writeScipy } from './writers/numpy.mjs';
-import { ONNX, writeOnnx } from './writers/onnx.mjs';
+import { ONNX, tensorProto, writeOnnx } from './writers/onnx.mjs';
 import { constant, convert, decompress, writeOpenVino } from './writers/openvino.mjs';
+import { dict, object, writePyTorch } from './writers/pytorch.mjs';
 
 const bytes = (length) => Uint8Array.from({ length }, (_, i) => (37 * i) % 61);
 const floats = (length) => Float32Array.from({ length }, (_, i) => i + 1);
@@ -58,5 +59,35 @@ function onnx() {
   return [writeOnnx(integers), writeOnnx(blocks)];
 }
 
+function pytorch() {
+  const make = (file) =>
+    dict({
+      view: file.tensor(floats(12), [2, 3, 2], { strides: [1, 4, 0], offset: 1 }),
+      module: object('my.Module', dict({ _buffers: dict({ b: file.tensor(bytes(6), [3, 2]) }) })),
+      codes: file.quantized(
+        [bytes(4), [2, 2], { type: 'QUInt8' }],
+        'per_channel_affine',
+        file.tensor(floats(2)),
+        [1, 2],
+        1,
+      ),
+    });
+  const sparse = (file) => [
+    file.sparse(
+      'coo',
+      [3, 2],
+      [
+        [2, 0],
+        [1, 2],
+      ],
+      [floats(4), [2, 2]],
+    ),
+    file.sparse('bsr', [2, 4], [[0, 1]], [[1]], [floats(4), [1, 2, 2]]),
+  ];
+  return [writePyTorch(make), writePyTorch(make, { legacy: true }), writePyTorch(sparse, { legacy: true })];
+}
+
+const bareTensor = tensorProto({ name: 'x', type: ONNX.float32, shape: [2, 2], data: floats(4) });
+
 export const FORMAT_DATA = { 'model.bin': openvino.bin };
-export const FORMAT_SEEDS = [...numpy(), bytesOf(openvino.xml), ...onnx()];
+export const FORMAT_SEEDS = [...numpy(), bytesOf(openvino.xml), ...onnx(), bareTensor, ...pytorch()];

@@ -229,3 +229,33 @@ test("an archive's weight is refused as numbers beside its layer's scales, and o
   }
   for (const name of ['x.pixels', 'y.weight', 'weights']) await assertValues(await openTensor(bytes, name), [7, 9]);
 });
+
+test('arrays that were saved one after another are all listed', async () => {
+  const { tensors } = await openModel(concat([writeNpy(W), writeNpy(float32s([7])), 'anything else']));
+  assert.deepEqual(await Promise.all(tensors.map((tensor) => floatsOf(tensor))), [[...W.data], [7]]);
+});
+
+test('a Fortran array of several bands is read whole and in pieces, and its CRC is checked', async () => {
+  for (const [height, width] of [
+    [2500, 2800],
+    [2, 3_500_000],
+    [3_500_000, 2],
+  ]) {
+    const data = new Float32Array(height * width).map((_, i) => i);
+    const expected = data.map((_, i) => (i % width) * height + Math.floor(i / width));
+    const tensor = await openTensor(writeNpy({ shape: [height, width], fortran: true, data }), '');
+    assert.ok(Buffer.from((await tensor.readFloat32()).data.buffer).equals(bytesOf(expected)));
+    let at = 0;
+    for await (const piece of tensor.pieces()) {
+      assert.ok(Buffer.from(bytesOf(piece)).equals(bytesOf(expected.subarray(at, at + piece.length))));
+      at += piece.length;
+    }
+    assert.equal(at, expected.length);
+  }
+  const damaged = writeNpz({ w: { shape: [2048, 1024], fortran: true, data: new Float32Array(2 ** 21) } });
+  damaged[100_000] ^= 1;
+  const pieces = (await openTensor(damaged)).pieces();
+  await assert.rejects(async () => {
+    for await (const _ of pieces);
+  }, /does not match its CRC/);
+});

@@ -227,3 +227,18 @@ test('refuses graphs nested without end, a negative size and a message without a
   await assertRefused(openModel(writeOnnx({ initializers: [{ ...W, shape: [-2, -2] }] })), /negative/);
   await assertRefused(openModel(bytesOf(intField(1, 10))), /no graph/);
 });
+
+test('a bare tensor opens, with dims that are packed, unpacked or absent', async () => {
+  const data = Float32Array.of(1, 2);
+  const packed = concat([packedInts(1, [2, 1]), intField(2, ONNX.float32), bytesField(9, data)]);
+  for (const [bytes, name, shape, values] of [
+    [tensorProto({ name: 'x', type: ONNX.float32, shape: [1, 2], data }), 'x', [1, 2], [1, 2]],
+    [packed, '', [2, 1], [1, 2]],
+    [concat([intField(2, ONNX.int64), intField(7, 9)]), '', [], [9]],
+  ]) {
+    const { format, tensors } = await openModel({ files: { 'input_0.pb': bytes, 'notes.txt': bytes } });
+    assert.deepEqual([format, tensors.length, tensors[0].name, tensors[0].shape], ['onnx', 1, name, shape]);
+    await assertValues(tensors[0], values);
+  }
+  await assertRefused(openModel(packed.subarray(0, -1)), /truncated/);
+});

@@ -68,6 +68,29 @@ for (const bits of [3, 6]) {
   });
 }
 
+test('u3 and u6 are a plain stream from the lowest bit after release 2026.4', async () => {
+  const saved = (release) => `<info name="OpenVINO Runtime" value="${release}-1-main" />`;
+  for (const [type, release, bytes, expected] of [
+    ['u3', '2026.5.0', [0b11_010_001, 0b1000], [1, 2, 3, 4]],
+    ['u6', '2027.0.0', [0b10_000001, 0b0011_0000, 0b111111_00], [1, 2, 3, 63]],
+    ['u6', '2026.4.1', [0x12, 0x3f, 0b11], [1, 2, 3, 63]],
+  ])
+    await assertValues(await openXml(writeOpenVino([constant('w', type, [4], bytes)], saved(release))), expected);
+});
+
+test('integers of 16 bits are scaled like those of 8, and of 32 bits where they are made floats', async () => {
+  const half = floats('s', [0.5], []);
+  for (const type of ['i16', 'u16']) {
+    const codes = constant('w', type, [1], Int16Array.of(100));
+    await assertValues(await open([decompress(codes, half)]), [50]);
+    await assertRefused((await open([layer('Divide', convert(codes), half)])).readFloat32(), /Divide layer scales it/);
+  }
+  const wide = convert(constant('w', 'i32', [1], Int32Array.of(100)));
+  const scaledAs = (type) => open([layer('Multiply', { ...wide, data: `destination_type="${type}"` }, half)]);
+  await assertValues(await scaledAs('f32'), [50]);
+  await assertValues(await scaledAs('i64'), [100]);
+});
+
 test('the order of u2 goes by the release that wrote the file', async () => {
   const [older, newer] = [
     [0, 1, 2, 3],

@@ -1,7 +1,7 @@
 import { type Fields, isRecord, readBoolean, readOptions } from '../../core/options.js';
 import { refuseValue } from '../../core/refuse.js';
 import { readSignal, unlessAborted } from '../io/abort.js';
-import { asyncCall } from '../io/errors.js';
+import { asyncCall, isFileRefusal, refuseFile } from '../io/errors.js';
 import { Header } from '../io/header.js';
 import { startJob } from '../io/job.js';
 import { type Place, placeOf, readExternalData, type Supplied } from '../io/place.js';
@@ -77,5 +77,13 @@ export function openModel(source: ModelSource, options?: OpenModelOptions): Prom
     const locate = readSource(source, { allParts, meter, ...readNetworkOptions(given) });
     return { ...opening, locate, supplied: readExternalData(given.externalData, meter) };
   }
-  return asyncCall('openModel', readArguments, (given) => openLocated(given.locate, given));
+  return asyncCall('openModel', readArguments, (given) =>
+    openLocated(given.locate, given).catch((error) => {
+      const isNodeBlob = 'process' in globalThis && source instanceof Blob;
+      if (!isNodeBlob || !isFileRefusal(error) || !error.message.includes('truncated')) throw error;
+      const hint =
+        "Node's openAsBlob gives the wrong size for a file of 4 GiB or more; use openModelFile() from tensorbits/node";
+      return refuseFile(`${error.message}. ${hint}`, error.cause);
+    }),
+  );
 }

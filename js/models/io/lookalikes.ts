@@ -11,9 +11,10 @@ export type Marks<Meaning> = readonly (readonly [start: RegExp, meaning: Meaning
 export const LOOKALIKES: Marks<string> = [
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the file that it points to (run "git lfs pull")'],
   [
-    /^(\xef\xbb\xbf)?\s*<(!doctype|!-- |\?xml |(html|head|body|meta|title|script)[\s>][\s -~]{4})/i,
+    /^(\xef\xbb\xbf)?\s*<(!doctype|\?xml |(!--|(html|head|body|meta|title|script|div|h1|br|pre|error)[\s>])[\s -~]{8})/i,
     'an HTML or XML page, perhaps the error page of a failed download',
   ],
+  [/^\{\s*"(error|message|detail|status)\w*"/i, 'JSON text, perhaps the answer to a failed download'],
 ];
 
 export const latin1 = (bytes: Uint8Array): string => String.fromCharCode(...bytes);

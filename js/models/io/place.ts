@@ -93,6 +93,12 @@ export function placeOf(
       );
     return checkDataFile(file, location, neededBytes.get(location) ?? 0);
   });
+  const findLate = remembering(async (location) => {
+    const data = await findFile(location);
+    // If the model was saved again since it was opened, this is another's data. Any read of its own file shows that.
+    if (folder) await origin.file.read(origin.file.size - 1, 1);
+    return data;
+  });
   const findJson = remembering(async (location) => {
     const file = await (supplied?.locations.includes(location)
       ? supplied.find(location)
@@ -105,7 +111,7 @@ export function placeOf(
     dataIn(location, offset, size) {
       neededBytes.set(location, Math.max(neededBytes.get(location) ?? 0, offset + size));
       return deferredRegion(size, async () =>
-        subregion(await findFile(location), offset, size, `its data in ${quote(location)}`),
+        subregion(await findLate(location), offset, size, `its data in ${quote(location)}`),
       );
     },
     async namesake(extension) {

@@ -1,7 +1,10 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
+import { checkLimit } from '../../io/limits.js';
+import { latin1 } from '../../io/lookalikes.js';
 import { subregion } from '../../io/region.js';
 import { looksLikeWeight, mayHoldCodes, strayParameters } from '../../schemes/signs.js';
+import { mostTensors } from '../../tensors/limits.js';
 import { type Contents, type Listing, undecoded } from '../../tensors/listing.js';
 import { bitsOf, bytesFor, countOf } from '../../tensors/stored-array.js';
 import { findMemberBytes, readZipDirectory, type ZipMember } from '../zip/directory.js';
@@ -10,7 +13,7 @@ import { keptIfSmall } from '../zip/member.js';
 import { DEFLATED } from '../zip/records.js';
 import { isColumnMajor, listArray, type NpyArray } from './arrays.js';
 import { CheckedRegion } from './checked-region.js';
-import { NPY_DTYPES, readNpyHeader } from './npy-header.js';
+import { NPY_DTYPES, NPY_MARK, readNpyHeader } from './npy-header.js';
 import { listSparseMatrix, SCIPY_KEYS, sparseFormatOf } from './scipy.js';
 
 const SUFFIX = '.npy';
@@ -19,14 +22,21 @@ const MEMBERS_AT_ONCE = 64;
 /** The archiver of macOS adds a file of attributes for each member. */
 const isArray = ({ name }: ZipMember): boolean => name.endsWith(SUFFIX) && !name.startsWith('__MACOSX/');
 
+/** `numpy.save` may be called again on an open file. As in NumPy, anything else that follows an array is left alone. */
 export async function readNpy(header: Header): Promise<Contents> {
   const { file } = header;
-  const npy = await readNpyHeader(header, file, 'the array');
-  const dtype = NPY_DTYPES.get(npy.type);
-  // As in NumPy, whatever follows the array is left alone.
-  const size = dtype ? bytesFor(countOf(npy.shape), bitsOf(dtype)) : file.size - npy.dataStart;
-  const values = subregion(file, npy.dataStart, size, 'the array');
-  return { listings: [await listArray('', { ...npy, values })], metadata: {} };
+  const listings: Listing[] = [];
+  let at = 0;
+  do {
+    const rest = subregion(file, at, file.size - at, 'the array');
+    const npy = await readNpyHeader(header, rest, 'the array');
+    const dtype = NPY_DTYPES.get(npy.type);
+    const size = dtype ? bytesFor(countOf(npy.shape), bitsOf(dtype)) : rest.size - npy.dataStart;
+    const values = subregion(rest, npy.dataStart, size, 'the array');
+    checkLimit(listings.push(await listArray('', { ...npy, values })), mostTensors(file.size), 'the number of arrays');
+    at += npy.dataStart + size;
+  } while (at + NPY_MARK.length < file.size && latin1(await header.exactly(at, NPY_MARK.length)) === NPY_MARK);
+  return { listings, metadata: {} };
 }
 
 async function openMember(header: Header, member: ZipMember): Promise<NpyArray> {

@@ -9,6 +9,8 @@ const MAX_STEPS = 2 ** 22;
 const MAX_NAME_BYTES = 2 ** 25;
 /** A module's `state_dict()` leaves these out of its names. */
 const MODULE_TABLES: readonly unknown[] = ['_parameters', '_buffers', '_modules'];
+/** A recurrent module's second list of its parameters. */
+const ALIASES = '_flat_weights';
 /** Their first argument stands for them. */
 const WRAPPER =
   /^torch\.(_utils\._rebuild_parameter|nn\.parameter\.Parameter$|jit\._pickle\.)|^(builtins|__builtin__)\.(frozen)?set$/;
@@ -25,7 +27,9 @@ function* attributesOf(state: unknown): Generator<Child> {
   const isPair = Array.isArray(state) && state.length === 2 && state[1] instanceof Map;
   for (const table of isPair ? state : [state]) {
     if (!(table instanceof Map)) yield [undefined, table];
-    else for (const [key, value] of table) yield [MODULE_TABLES.includes(key) ? undefined : key, value];
+    else
+      for (const [key, value] of table)
+        if (key !== ALIASES) yield [MODULE_TABLES.includes(key) ? undefined : key, value];
   }
 }
 
