@@ -2,7 +2,8 @@ import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { TensorError } from '../api.js';
-import { type Answer, buffersOf, perform, type ResultOf, type Task } from './worker.js';
+import { BATCH_LENGTH, type Numbers } from '../models/convert/numbers.js';
+import { type Answer, perform, type ResultOf, type Task } from './worker.js';
 
 /** Starting a thread costs about as much as working through this many elements. */
 const ELEMENTS_PER_THREAD = 2 ** 21;
@@ -23,7 +24,7 @@ class Thread {
   }
 
   async perform(task: Task): Promise<ResultOf<Task>> {
-    this.worker.postMessage(task, buffersOf(task));
+    this.worker.postMessage(task);
     const answer = this.#failure ?? (await new Promise<Answer>((resolve) => this.waiting.push(resolve)));
     if ('result' in answer) return answer.result;
     throw answer.code ? new TensorError(answer.code, answer.message) : new Error(answer.message);
@@ -34,6 +35,7 @@ class Thread {
 export class Pool {
   readonly #threads: Thread[] = [];
   readonly #most: number;
+  readonly #spares: SharedArrayBuffer[] = [];
   #elements = 0;
 
   constructor(threads = Number.POSITIVE_INFINITY) {
@@ -64,9 +66,29 @@ export class Pool {
     const isDue = threads.length < Math.min(this.#most, Math.floor(this.#elements / ELEMENTS_PER_THREAD));
     if (isDue && threads.every(({ waiting }) => waiting.length > 0)) threads.push(new Thread());
     const [idlest] = threads.sort((a, b) => a.waiting.length - b.waiting.length);
-    if (idlest) return idlest.perform(task);
+    if (idlest) return this.#handTo(idlest, task);
+    const result = perform(task);
     // Without a pause, Ctrl-C would go unheard.
     await nextTurn();
-    return perform(task);
+    return result;
+  }
+
+  /** The numbers go in shared memory that is used again, as fresh pages would cost as much as encoding does. */
+  async #handTo(thread: Thread, task: Task): Promise<ResultOf<Task>> {
+    const lent: SharedArrayBuffer[] = [];
+    const shared = (numbers: Numbers): Numbers => {
+      const spare = this.#spares.pop();
+      const { byteLength, length } = numbers;
+      const buffer =
+        spare && spare.byteLength >= byteLength ? spare : new SharedArrayBuffer(Math.max(byteLength, 4 * BATCH_LENGTH));
+      lent.push(buffer);
+      const copy = new (numbers.constructor as Float32ArrayConstructor)(buffer, 0, length);
+      copy.set(numbers as Float32Array);
+      return copy;
+    };
+    const others = 'others' in task && { others: shared(task.others) };
+    const result = await thread.perform({ ...task, numbers: shared(task.numbers), ...others });
+    this.#spares.push(...lent);
+    return result;
   }
 }

@@ -19,17 +19,11 @@ export type Answer = { result: ResultOf<Task> } | { message: string; code: Error
 export const perform = (task: Task): ResultOf<Task> =>
   'others' in task ? differenceOf(task.numbers, task.others) : encode(task);
 
-/** What moves between threads in place of being copied. */
-export const buffersOf = (task: Task): ArrayBuffer[] =>
-  ('others' in task ? [task.numbers, task.others] : [task.numbers]).map(({ buffer }) => buffer as ArrayBuffer);
-
 /** Answers the tasks that come on the port, in order. */
 export function serveTasks(port: MessagePort): void {
   port.on('message', (task: Task) => {
     try {
-      // The task's memory goes back, so that only one collector lets any gather.
-      const spent = buffersOf(task);
-      port.postMessage({ result: perform(task), spent }, spent);
+      port.postMessage({ result: perform(task) } satisfies Answer);
     } catch (error) {
       const code = error instanceof TensorError ? error.code : undefined;
       port.postMessage({ message: reasonOf(error), code } satisfies Answer);

@@ -26,7 +26,7 @@ export interface Batch {
   readonly encoding: Encoding;
 }
 
-/** Gives each batch's arrays, in order. It may take the batches' memory. */
+/** Gives each batch's arrays, in order. A batch's numbers last until it asks for the next. */
 export type EncodeAll = (batches: AsyncIterable<Batch>) => AsyncIterable<Structure<Tensor>>;
 
 export function encode({ numbers, width, encoding }: Batch): Structure<Tensor> {

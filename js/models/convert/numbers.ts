@@ -46,7 +46,7 @@ export function* stepsOf(count: number, step: number): Generator<number> {
   for (let at = 0; at < count; at += step) yield Math.min(step, count - at);
 }
 
-/** The numbers in batches of given lengths, whatever the layout. Each has memory of its own, for another thread to take. */
+/** The numbers in batches of given lengths, whatever the layout. Each lasts until the next is asked for. */
 export async function* batchesOf(
   listing: Listing,
   signal: AbortSignal | undefined,
@@ -54,16 +54,25 @@ export async function* batchesOf(
 ): AsyncGenerator<Numbers> {
   const pieces = numbersOf(listing, signal);
   let rest: Numbers = new Float32Array();
+  let joint: Numbers = rest;
+  async function take(most: number): Promise<Numbers> {
+    if (rest.length === 0) rest = (await pieces.next()).value;
+    const taken = rest.subarray(0, most);
+    rest = rest.subarray(taken.length);
+    return taken;
+  }
   for (const length of lengths) {
-    const batch = allocate<Numbers>(ARRAYS[exactDTypeOf(listing)], length);
-    for (let filled = 0; filled < length; ) {
-      if (rest.length === 0) rest = (await pieces.next()).value;
-      const taken: Numbers = rest.subarray(0, length - filled);
-      batch.set(taken as never, filled);
-      filled += taken.length;
-      rest = rest.subarray(taken.length);
+    let taken = await take(length);
+    if (taken.length < length) {
+      if (joint.length < length) joint = allocate<Numbers>(ARRAYS[exactDTypeOf(listing)], length);
+      joint.set(taken as never);
+      for (let filled = taken.length; filled < length; filled += taken.length) {
+        taken = await take(length - filled);
+        joint.set(taken as never, filled);
+      }
+      taken = joint.subarray(0, length);
     }
-    yield batch;
+    yield taken;
   }
 }
 

@@ -1,3 +1,5 @@
+const encoder = /* @__PURE__ */ new TextEncoder();
+
 type Setter = Extract<keyof DataView, `set${string}`>;
 
 /** Collects a header's little-endian fields. */
@@ -45,9 +47,24 @@ export class ByteBuilder {
     return this;
   }
 
+  /** As UTF-8, with no array in between, since a vocabulary is many short strings. */
+  text(text: string): this {
+    const at = this.skip(3 * text.length);
+    this.length = at + encoder.encodeInto(text, this.#bytes.subarray(at)).written;
+    return this;
+  }
+
+  /** Puts a uint64 before what `add` adds, with its count of bytes. */
+  counted(add: () => void): this {
+    const at = this.skip(8);
+    add();
+    this.#view.setUint32(at, this.length - at - 8, true);
+    return this;
+  }
+
   finish(): Uint8Array {
     return this.#bytes.slice(0, this.length);
   }
 }
 
-export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);
+export const utf8 = (text: string): Uint8Array => encoder.encode(text);

@@ -6,8 +6,7 @@ import { quote } from '../../io/errors.js';
 import { checkLimit, MAX_NESTING } from '../../io/limits.js';
 import type { StoredTypes, ValueType } from '../../tensors/metadata-types.js';
 import type { ByteBuilder } from '../byte-builder.js';
-import { checkText } from '../item.js';
-import { bytesOfText } from './text.js';
+import { addText } from './text.js';
 
 const BOOL = 7;
 export const STRING = 8;
@@ -28,13 +27,14 @@ const NUMBERS = [
   'BigInt64',
   'Float64',
 ];
+const BITS = /* @__PURE__ */ NUMBERS.map((name) => Number(/\d+/.exec(name)));
+const SETTERS = /* @__PURE__ */ NUMBERS.map((name) => `set${name}` as 'setUint8');
 /** What a value with no stored type is tried as. llama.cpp wants most counts as uint32, and most lists as int32. */
 const SCALAR_TYPES = [STRING, BOOL, 4, 5, 10, 11, 6, 12];
 const FIRST_ENTRY_TYPE = 5;
 export const WIDE_TYPES = [10, 11];
 
 const typeOfArray = (array: TypedArray): number => NUMBERS.indexOf(array[Symbol.toStringTag].replace('Array', ''));
-const bitsOfType = (type: number): number => Number(/\d+/.exec(NUMBERS[type] as string));
 const isList = (value: unknown): value is ArrayLike<unknown> & Iterable<unknown> =>
   Array.isArray(value) || isTypedArray(value);
 
@@ -60,8 +60,9 @@ export function fits(value: unknown, type: ValueType): boolean {
   if (name.startsWith('Float'))
     return typeof value === 'number' && (name === 'Float64' || Object.is(Math.fround(value), value));
   if (typeof value !== 'bigint' && !Number.isSafeInteger(value)) return false;
-  const whole = BigInt(value as number);
-  return (name.includes('Uint') ? BigInt.asUintN : BigInt.asIntN)(bitsOfType(type), whole) === whole;
+  const span = 2 ** (BITS[type] as number);
+  const least = name.includes('Uint') ? 0 : -span / 2;
+  return (value as number) >= least && (value as number) < least + span;
 }
 
 function typeFor(value: unknown, what: string, depth = 1): ValueType {
@@ -82,21 +83,13 @@ function typeFor(value: unknown, what: string, depth = 1): ValueType {
   );
 }
 
-export function addText(builder: ByteBuilder, text: string): ByteBuilder {
-  checkText(text, 'the text', true);
-  const runs = bytesOfText(text);
-  builder.uint64(runs.reduce((sum, { length }) => sum + length, 0));
-  for (const run of runs) builder.bytes(run);
-  return builder;
-}
-
 function addValue(builder: ByteBuilder, value: unknown, type: ValueType): void {
   if (typeof type === 'object') {
     const entries = Array.from(value as unknown[]);
     builder.uint32(type.entry).uint64(entries.length);
     for (const [i, entry] of entries.entries()) addValue(builder, entry, type.nested?.[i] ?? type.entry);
   } else if (type === STRING) addText(builder, value as string);
-  else builder.field(`set${NUMBERS[type]}` as 'setUint8', bitsOfType(type) / 8, value as number);
+  else builder.field(SETTERS[type] as 'setUint8', (BITS[type] as number) / 8, value as number);
 }
 
 /** A tensor without axes states its type, as a whole number that is to be a float32 has to. */

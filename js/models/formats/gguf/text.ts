@@ -1,6 +1,7 @@
 // GGUF's strings should be UTF-8, but a vocabulary may have tokens that are parts of characters. As in Python's
 // surrogateescape, such a byte stands in a string as the lone surrogate U+DC00 + byte, so that no two strings merge.
-import { utf8 } from '../byte-builder.js';
+import type { ByteBuilder } from '../byte-builder.js';
+import { checkText } from '../item.js';
 
 const ESCAPES = 0xdc00;
 const ESCAPED_BYTE = /([\udc80-\udcff])/gu;
@@ -22,6 +23,13 @@ export function withStrayBytes(text: string, bytes: Uint8Array): string {
   return new TextDecoder('utf-16le').decode(Uint16Array.from(bytes)).replace(SEQUENCE, decodeSequence);
 }
 
-export function bytesOfText(text: string): Uint8Array[] {
-  return text.split(ESCAPED_BYTE).map((run, i) => (i % 2 ? Uint8Array.of(run.charCodeAt(0) - ESCAPES) : utf8(run)));
+export function addText(builder: ByteBuilder, text: string): ByteBuilder {
+  if (!/\p{Cs}/u.test(text)) return builder.counted(() => builder.text(text));
+  checkText(text, 'the text', true);
+  return builder.counted(() => {
+    for (const [i, run] of text.split(ESCAPED_BYTE).entries()) {
+      if (i % 2 === 0) builder.text(run);
+      else builder.field('setUint8', 1, run.charCodeAt(0) - ESCAPES);
+    }
+  });
 }

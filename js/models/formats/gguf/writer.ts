@@ -3,7 +3,8 @@ import { type StoredTypes, storedTypesOf } from '../../tensors/metadata-types.js
 import { ByteBuilder, utf8 } from '../byte-builder.js';
 import { checkText, chunksOf, type Item, isPlainItem, type Writer } from '../item.js';
 import { typedMetadata } from './metadata-text.js';
-import { addMetadata, addText } from './metadata-writer.js';
+import { addMetadata } from './metadata-writer.js';
+import { addText } from './text.js';
 import { type GgufType, ggufTypeNamed } from './types.js';
 
 const VERSION = 3;
