@@ -49,6 +49,7 @@ double* Frame::reserve(size_t length) {
   if (numbers == nullptr) return nullptr;
   integers = reinterpret_cast<int64_t*>(numbers + length);
   inputs = reinterpret_cast<HostInput*>(integers + length);
+  keepInputsIn({inputs, length / kEntriesPerTensor});
   return numbers;
 }
 

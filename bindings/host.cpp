@@ -4,10 +4,13 @@
 #include <array>
 #include <cstring>
 
+#include "core/dims.h"
+
 // Defined in imports.js. Offsets and sizes are doubles, which hold 53 bits.
 extern "C" {
 void hostRead(int input, double offset, size_t length, uint8_t* to);
 void hostWrite(int output, double offset, size_t length, const uint8_t* from);
+void hostTransfer(int output, double offset, int input, double fromOffset, size_t length);
 int hostAllocate(int output, int dtype, int bitOrder, double rowBytes, double size, const double* shape, size_t rank);
 uint8_t* hostInputAddress(int input);
 uint8_t* hostOutAddress();
@@ -19,6 +22,7 @@ namespace tensorbits::bindings {
 namespace {
 
 bool mayHoldArrays = false;
+std::span<HostInput> hostInputs;
 
 const double* asDoubles(IntList numbers) {
   static std::array<double, 2 * kMaxRank> doubles;
@@ -38,6 +42,8 @@ void reply(Reply name, IntList numbers) { reply(name, std::span(asDoubles(number
 void replyShared(OutputName name, size_t level, IntList shape) {
   hostShare(outputNumber(name, level), asDoubles(shape), shape.size());
 }
+
+void keepInputsIn(std::span<HostInput> inputs) { hostInputs = inputs; }
 
 void askWhereArraysLie() { mayHoldArrays = true; }
 
@@ -71,6 +77,18 @@ void HostOutput::write(int64_t offset, const uint8_t* bytes, size_t length) {
   } else if (bytes != resident_ + offset) {
     std::memcpy(resident_ + offset, bytes, length);
   }
+}
+
+bool HostOutput::transfer(int64_t offset, Input& from, int64_t fromOffset, int64_t length) {
+  // Some hosts have no view longer than 4 GiB.
+  constexpr size_t kLongestPiece = size_t{1} << 30;
+  const size_t input =
+      (reinterpret_cast<uintptr_t>(&from) - reinterpret_cast<uintptr_t>(hostInputs.data())) / sizeof(HostInput);
+  if (input >= hostInputs.size() || (resident_ != nullptr && from.residentBytes() != nullptr)) return false;
+  for (const auto [done, piece] : Pieces(0, length, kLongestPiece))
+    hostTransfer(number_, static_cast<double>(offset + done), static_cast<int>(input),
+                 static_cast<double>(fromOffset + done), piece);
+  return true;
 }
 
 }  // namespace tensorbits::bindings

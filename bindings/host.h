@@ -63,6 +63,11 @@ void replyShared(OutputName name, size_t level, IntList shape);
 /// From now on arrays may lie in this instance's memory, so the host is asked about each.
 void askWhereArraysLie();
 
+class HostInput;
+
+/// Says where the frame keeps its inputs, by their numbers. That tells them from an operation's own.
+void keepInputsIn(std::span<HostInput> inputs);
+
 class HostInput final : public Input {
  public:
   HostInput(int number, int64_t size);
@@ -86,6 +91,7 @@ class HostOutput final : public Output {
   Status allocate(const Layout& layout, int64_t size) override;
   uint8_t* window(int64_t offset, uint8_t* scratch) override;
   void write(int64_t offset, const uint8_t* bytes, size_t length) override;
+  bool transfer(int64_t offset, Input& from, int64_t fromOffset, int64_t length) override;
   uint8_t* residentResult() override { return resident_; }
   bool startsZeroed() const override { return fresh_; }
 

@@ -7,6 +7,9 @@ addToLibrary({
   hostRead: (input, offset, length, to) => link.host.read(input, offset, length, to),
   hostWrite__sig: 'vidpp',
   hostWrite: (output, offset, length, from) => link.host.write(output, offset, length, from),
+  hostTransfer__sig: 'vididp',
+  hostTransfer: (output, offset, input, fromOffset, length) =>
+    link.host.transfer(output, offset, input, fromOffset, length),
   hostAllocate__sig: 'iiiiddpp',
   hostAllocate: (output, dtype, bitOrder, rowBytes, size, shape, rank) =>
     link.host.allocate(output, dtype, bitOrder, rowBytes, size, shape, rank),

@@ -17,6 +17,7 @@ export function createModule({ compiled, link, wasmMemory: memory }: Options): W
     hostRead: (input: number, offset: number, length: number, to: number) => link.host.read(input, offset, length, to),
     hostWrite: (output: number, offset: number, length: number, from: number) =>
       link.host.write(output, offset, length, from),
+    hostTransfer: (...args: Parameters<Host['transfer']>) => link.host.transfer(...args),
     hostAllocate: (...args: Parameters<Host['allocate']>) => link.host.allocate(...args),
     hostFormat: (number: number, to: number) =>
       new Uint8Array(memory.buffer).set(

@@ -5,6 +5,7 @@ import type { Heap } from './heap.js';
 export interface Host {
   read(input: number, offset: number, length: number, to: number): void;
   write(output: number, offset: number, length: number, from: number): void;
+  transfer(output: number, offset: number, input: number, fromOffset: number, length: number): void;
   allocate(
     output: number,
     dtype: number,

@@ -46,13 +46,25 @@ export class Transfer implements Host {
 
   write(output: number, offset: number, length: number, from: number): void {
     try {
-      const target = this.targets[output] as Uint8Array | Bytes;
-      const window = this.heap.range(from, length);
-      if (target instanceof Uint8Array) target.set(window, offset);
-      else new Uint8Array(target.buffer, target.byteOffset + offset, length).set(window);
+      this.put(output, offset, this.heap.range(from, length));
     } catch (error) {
       this.failure ??= error;
     }
+  }
+
+  transfer(output: number, offset: number, input: number, fromOffset: number, length: number): void {
+    try {
+      const { buffer, byteOffset } = this.inputs[input] as Bytes;
+      this.put(output, offset, new Uint8Array(buffer, byteOffset + fromOffset, length));
+    } catch (error) {
+      this.failure ??= error;
+    }
+  }
+
+  private put(output: number, offset: number, bytes: Uint8Array): void {
+    const target = this.targets[output] as Uint8Array | Bytes;
+    if (target instanceof Uint8Array) target.set(bytes, offset);
+    else new Uint8Array(target.buffer, target.byteOffset + offset, bytes.length).set(bytes);
   }
 
   allocate(

@@ -18,6 +18,8 @@ constexpr size_t kPieceBytes = Input::kDefaultWindowBytes;
 constexpr size_t kFillLength = 8192;
 /// Fewer zeros than this cost less to write than to step over.
 constexpr int64_t kLeastSkippedBytes = 4096;
+/// A run is offered to `Output::transfer` if a window holds no more of them than this.
+constexpr size_t kTransfersPerWindow = 32;
 /// Padded rows shorter than this are faster unpacked together than fetched one by one.
 constexpr int64_t kLeastCopiedRowBytes = 128;
 
@@ -70,6 +72,11 @@ void ElementWriter::write(const uint8_t* elements, size_t count) {
 
 void ElementWriter::copy(ElementReader& source, int64_t first, int64_t count) {
   const Operand& tensor = source.tensor();
+  if (count * dtype_.bits / 8 >= static_cast<int64_t>(tensor.windowBytes() / kTransfersPerWindow)) {
+    const int64_t done = transfer(tensor, first, count);
+    first += done;
+    count -= done;
+  }
   const bool hasThinRows = tensor.rowBytes > 0 && tensor.rowLength * dtype_.bits < 8 * kLeastCopiedRowBytes;
   if (takesStreams() && tensor.isBitStream && tensor.bitOrder == order_ && !hasThinRows) {
     copyStream(source, first, count);
@@ -86,8 +93,26 @@ void ElementWriter::copy(ElementReader& source, int64_t first, int64_t count) {
   flushIfComplete();
 }
 
+int64_t ElementWriter::transfer(const Operand& tensor, int64_t first, int64_t count) {
+  const bool isAlike = isPlain_
+                           ? !tensor.isBitStream && !tensor.isBigEndian
+                           : takesStreams() && tensor.isBitStream && tensor.bitOrder == order_ && partialBits() == 0;
+  const int64_t position = tensor.bitOffset + first * dtype_.bits;
+  if (!isAlike || tensor.rowBytes > 0 || position % 8 != 0) return 0;
+  const int64_t taken = isPlain_ ? count : count / 8 * 8;
+  const int64_t length = taken * dtype_.bits / 8;
+  if (length == 0 ||
+      !output_->transfer(offset_ + static_cast<int64_t>(stagedLength_), *tensor.bytes, position / 8, length))
+    return 0;
+  flush();
+  offset_ += length;
+  if (!isPlain_) advance(taken);
+  return taken;
+}
+
 void ElementWriter::fill(uint64_t pattern, int64_t count) {
-  if (pattern == 0 && count * dtype_.bits >= 8 * kLeastSkippedBytes && skipZeros(count)) return;
+  const bool endsNoWrite = isPlain_ && stagedLength_ == 0;
+  if (pattern == 0 && (endsNoWrite || count * dtype_.bits >= 8 * kLeastSkippedBytes) && skipZeros(count)) return;
   const size_t size = elementSize();
   for (const auto [done, piece] : Pieces(0, count, isPlain_ ? kPieceBytes / size : kFillLength)) {
     if (isPlain_) {
@@ -264,6 +289,10 @@ Status copyElements(const Operand& tensor, const Layout& layout, Output& result)
   ElementWriter writer;
   TB_TRY(writer.open(result, layout));
   ElementReader reader(tensor);
+  if (layout.dtype == tensor.dtype && !layout.rowBytes) {
+    writer.copy(reader, 0, tensor.count);
+    return {};
+  }
   for (const auto [first, count] : Pieces(0, tensor.count, tensor.window(tensor.elementSize()))) {
     writer.write(reader.read(first, count, writer.buffer(count)), count);
   }

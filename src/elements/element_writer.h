@@ -34,6 +34,8 @@ class ElementWriter {
   size_t packPixels(const uint8_t* pixels, size_t count);
   /// Whether packed values can be appended bit by bit, without unpacking them.
   bool takesStreams() const { return !isPlain_ && dtype_.bits > 0 && !isCameraOrder(order_); }
+  /// Has the output copy whole bytes straight from the input, if it will. Returns how many elements that took.
+  int64_t transfer(const Operand& tensor, int64_t first, int64_t count);
   void copyStream(ElementReader& source, int64_t first, int64_t count);
   const uint8_t* streamOfCopies(uint64_t pattern);
   void appendStream(ElementReader::StoredRun run, size_t count);

@@ -41,8 +41,8 @@ void Joiner::write(int64_t total, ElementWriter& writer) {
   const Operand& tensor = strips_[0].tensor;
   const int64_t meanRun = rowLength_ / static_cast<int64_t>(count_);
   const size_t batch = batchFor(tensor, meanRun) * std::clamp<size_t>(count_ / 4, 1, kMostWindows);
-  const bool isBatched = rowLength_ <= static_cast<int64_t>(batch) && !isLoneRun(tensor, meanRun);
-  const bool isThin = isBatched && !isLongRun(tensor, meanRun) && !hasRepeats_;
+  const bool isBatched = rowLength_ <= static_cast<int64_t>(batch) && !isWorthOwnRead(tensor, meanRun);
+  const bool isThin = isBatched && isThinRun(tensor, meanRun) && !hasRepeats_;
   for (const auto [first, rows] :
        Pieces(0, total / rowLength_, isBatched ? batch / static_cast<size_t>(rowLength_) : 1)) {
     if (isThin) {

@@ -54,7 +54,7 @@ class Reframer {
 
   /// The outermost axis of which a window holds whole entries, without too much that is not wanted.
   size_t chooseBatchAxis(size_t batch) const {
-    if (isLoneRun(tensor_, runLength())) return lastAxis();
+    if (isWorthOwnRead(tensor_, runLength())) return lastAxis();
     for (size_t axis = 0; axis < lastAxis(); ++axis) {
       const int64_t runs = productOf(extents_.list().subspan(axis + 1)) / runLength();
       const bool fits = std::max(inStrides_[axis], outStrides_[axis]) <= static_cast<int64_t>(batch);
@@ -94,7 +94,7 @@ class Reframer {
       runs.addAxis(extent, inStrides_[i], outStrides_[i]);
       box.addAxis(extent, inStrides_[i] * size_, outStrides_[i] * size_);
     }
-    if (isLongRun(tensor_, runLength())) {
+    if (!isThinRun(tensor_, runLength())) {
       reader_.hold(in, inSpan);
       do {
         copyRun(in + runs.first, out + runs.second);

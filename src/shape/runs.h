@@ -8,19 +8,19 @@ namespace tensorbits {
 /// A read costs about as much as fetching this many bytes more with another one.
 inline constexpr int64_t kReadCostBytes = 512;
 
-/// Whether a run is copied by itself, as it is stored. Shorter ones are unpacked and rearranged a window at a time.
-inline bool isLongRun(const Operand& tensor, int64_t length) {
-  return length * static_cast<int64_t>(tensor.elementSize()) >= 512;
+/// Whether runs are so short that they are unpacked and rearranged a window at a time. Others are copied as stored.
+inline bool isThinRun(const Operand& tensor, int64_t length) {
+  return length * static_cast<int64_t>(tensor.elementSize()) < 512;
 }
 
 /// Whether a run is worth a read of its own, even beside its neighbours.
-inline bool isLoneRun(const Operand& tensor, int64_t length) { return length * tensor.dtype.bits >= 8 * 8192; }
+inline bool isWorthOwnRead(const Operand& tensor, int64_t length) { return length * tensor.dtype.bits >= 8 * 2048; }
 
 /// How many elements to fetch at once for runs of `length`.
 inline size_t batchFor(const Operand& tensor, int64_t length) {
   const size_t unpacked = tensor.window(tensor.elementSize());
-  return isLongRun(tensor, length) ? unpacked * 8 * tensor.elementSize() / std::max<size_t>(1, tensor.dtype.bits)
-                                   : unpacked;
+  if (isThinRun(tensor, length)) return unpacked;
+  return unpacked * 8 * tensor.elementSize() / std::max<size_t>(1, tensor.dtype.bits);
 }
 
 }  // namespace tensorbits

@@ -21,7 +21,7 @@ class Taker {
         window_(static_cast<int64_t>(tensor.window(tensor.elementSize()))),
         positions_(indices, along.length(), IndexWindow::Negatives::kCountFromEnd),
         slabs_(tensor),
-        isThin_(!isLongRun(tensor, entry_)) {}
+        isThin_(isThinRun(tensor, entry_)) {}
 
   Status run() {
     if (indices_.count == 0) return {};
