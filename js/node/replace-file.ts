@@ -56,11 +56,12 @@ const shortNameOf = (path: string): string =>
 const unfinishedPathFor = (real: string): string =>
   join(dirname(real), `${shortNameOf(real)}.${randomBytes(4).toString('hex')}.partial`);
 
-/** The unfinished files in the folder of `path`. Each is of a run that was killed, or that is still at work. */
+/** The unfinished files of `path` and of its parts. Each is of a run that was killed, or that is still at work. */
 export async function unfinishedBeside(path: string): Promise<string[]> {
-  const folder = dirname(await realPathOf(path));
+  const real = await realPathOf(path);
+  const [folder, stem] = [dirname(real), shortNameOf(basename(real, extname(real)))];
   const names = await readdir(folder).catch(() => []);
-  return names.filter((name) => UNFINISHED.test(name)).map((name) => join(folder, name));
+  return names.filter((name) => name.startsWith(stem) && UNFINISHED.test(name)).map((name) => join(folder, name));
 }
 
 async function destinationOf(file: NewFile, mayReplace: boolean): Promise<Destination> {

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { openModelFile } from 'tensorbits/node';
 import { answer, serve } from '../models/server.mjs';
 import { writeHollowModel } from '../models/writers/hollow.mjs';
+import { float32s, writeNpz } from '../models/writers/numpy.mjs';
 import { wavy, written } from '../models/writing/support.mjs';
 import { COMMAND, workspace } from './support.mjs';
 
@@ -203,4 +204,16 @@ test('the summary names tensors too small for the type, and metadata that is not
   const { text } = await workspace(context, { 'a.gguf': tensors }, { metadata: { author: 'a' } });
   assert.match(await text('convert', 'a.gguf', 'b.gguf', '--to', 'Q8_0'), /Converted no tensor.*so small.*: tiny\n/s);
   assert.match(await text('convert', 'a.gguf', 'b.npz'), /Metadata .* npz: author\n/);
+});
+
+test('an array of text does not vanish', async (context) => {
+  const { path, fails, run, text } = await workspace(context);
+  writeFileSync(
+    path('a.npz'),
+    writeNpz({ w: float32s([1]), labels: { descr: '<U1', shape: [1], data: Uint32Array.of(97) } }),
+  );
+  await fails(/"labels".*no numbers.*--match/, 'convert', 'a.npz', 'b.npz');
+  await text('convert', 'a.npz', 'b.npz', '--match', '^(?!labels$)');
+  const { status, stdout } = await run('compare', 'a.npz', 'b.npz', '--tolerance', '0');
+  assert.deepEqual([status, /labels \(only in A/.test(stdout)], [1, true]);
 });

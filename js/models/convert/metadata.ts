@@ -1,4 +1,5 @@
 // What a converted model keeps of its source's metadata.
+import { refuse } from '../../core/refuse.js';
 import { typedMetadata } from '../formats/gguf/metadata-text.js';
 import { rememberTypes, storedTypesOf } from '../tensors/metadata-types.js';
 import type { Model } from '../tensors/types.js';
@@ -20,10 +21,13 @@ function retyped(metadata: Metadata, pairs: [string, unknown][], added: readonly
 
 /** `lost` has the keys that the format cannot hold, or that describe a graph which is not carried over. */
 export function carriedMetadata(
-  { format: from, metadata: given }: Model,
+  { format: from, metadata: given, tensors }: Model,
   format: WritableFormat,
 ): { metadata: Metadata; lost: string[] } {
   if (from === 'npz') return { metadata: {}, lost: [] };
+  // The result would pass for the whole model.
+  if (from === 'gguf' && Number(given['split.count']) > 1 && tensors.length < Number(given['split.tensors.count']))
+    refuse('ARGUMENT', `the model is one of ${given['split.count']} parts; expected all of them, opened with allParts`);
   const metadata = typedMetadata(given);
   if (!['gguf', 'safetensors'].includes(format) || !['gguf', 'safetensors'].includes(from))
     return { metadata: {}, lost: Object.keys(metadata) };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cast, quantize, quantizeGgml } from 'tensorbits';
+import { cast, dequantize, quantize, quantizeGgml } from 'tensorbits';
 import { convertModel, openModel } from 'tensorbits/models';
 import { refuses, sameList } from '../../js/support/checks.mjs';
 import { countingSource } from '../helpers.mjs';
@@ -160,5 +160,21 @@ test('nothing is read until the stream is, and an abort or a cancel ends the rea
     assert.deepEqual(await first, stop === stops[0] ? 'enough' : { done: true, value: undefined });
     await new Promise((resolve) => setTimeout(resolve, 100));
     assert.ok(source.bytesRead < source.size / 2, `${source.bytesRead} bytes were read`);
+  }
+});
+
+test('one part of a split model is not passed off as the whole', async () => {
+  const metadata = { 'split.no': 0, 'split.count': 2, 'split.tensors.count': 2 };
+  const part = await reopened('gguf', { w: wavy(1, 32) }, { metadata });
+  await assert.rejects(bytesOf(convertModel(part, 'gguf')), { code: 'ARGUMENT', message: /allParts/ });
+});
+
+test("chunks are the reader's to keep, though the numbers pass through one buffer", async () => {
+  const w = quantize(wavy(1100, 1024), 'int8', { axis: 0 });
+  const model = await reopened('safetensors', { w });
+  for (const to of [undefined, 'float32']) {
+    const chunks = [];
+    for await (const chunk of convertModel(model, 'npy', { to })) chunks.push(chunk);
+    sameList((await (await openModel(new Blob(chunks))).tensors[0].read()).data, dequantize(w).data);
   }
 });
