@@ -1,5 +1,6 @@
-import { closeSync, fstatSync, openSync, read, type Stats } from 'node:fs';
+import { closeSync, fstatSync, openSync, read, readSync, type Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { refuseRead } from '../models/io/devices.js';
 import { Lanes } from '../models/io/lanes.js';
@@ -11,7 +12,17 @@ const lanes = new Lanes(16);
 /** The system reads whole pages anyway. */
 const WIDEST_GAP = 2 ** 14;
 
-const readInto = promisify(read);
+/** Handing a shorter read to the system's threads costs several times what the read does. */
+const LONG_READ_BYTES = 2 ** 16;
+
+const readInPool = promisify(read);
+
+async function readSome(descriptor: number, target: Uint8Array, offset: number): Promise<number> {
+  if (target.length >= LONG_READ_BYTES)
+    return (await readInPool(descriptor, target, 0, target.length, offset)).bytesRead;
+  await nextTurn();
+  return readSync(descriptor, target, 0, target.length, offset);
+}
 
 /** A writer can put the time of modification back, but not that of the last change, which chmod and ln move too. */
 function isSame(before: Stats, now: Stats): boolean {
@@ -25,7 +36,7 @@ async function fillFrom(path: string, opened: Stats, target: Uint8Array, offset:
   const descriptor = openSync(path, 'r');
   try {
     for (let filled = 0; filled < target.length; ) {
-      const { bytesRead } = await readInto(descriptor, target, filled, target.length - filled, offset + filled);
+      const bytesRead = await readSome(descriptor, target.subarray(filled), offset + filled);
       if (bytesRead === 0 || !isSame(opened, fstatSync(descriptor)))
         throw new Error('the file has changed since it was opened');
       filled += bytesRead;

@@ -81,6 +81,18 @@ export function readAll(region: Region, job?: Job): Promise<Uint8Array> {
   return region.read(0, region.size, job);
 }
 
+/** Fills `target`, without a copy where the region takes its memory from the job. */
+export async function readInto(region: Region, offset: number, target: Uint8Array, job: Job): Promise<void> {
+  let spare: Uint8Array | undefined = target;
+  function lend(length: number): Uint8Array {
+    if (length !== spare?.length) return job.allocate(length);
+    spare = undefined;
+    return target;
+  }
+  const bytes = await region.read(offset, target.length, { ...job, allocate: lend });
+  if (bytes !== target) target.set(bytes);
+}
+
 function filledRegion(size: number, fill: Device['fill']): Region {
   return {
     size,

@@ -3,11 +3,11 @@ import { pad, slice, take, transpose } from '../../api.js';
 import { allocate } from '../io/errors.js';
 import { type Job, startJob, withScratch } from '../io/job.js';
 import { Lanes, mapConcurrently } from '../io/lanes.js';
-import { checkRange, type Region } from '../io/region.js';
+import { checkRange, type Region, readInto } from '../io/region.js';
 import { countOf } from './stored-array.js';
 
 /** Runs that lie closer than this are read along with what is between them. */
-const SMALLEST_GAP = 2 ** 15;
+const SMALLEST_GAP = 2 ** 16;
 const TILE_BYTES = 2 ** 21;
 const MOST_RUNS_AT_ONCE = 2 ** 10;
 /** Any stretch of the result may cost a pass over the array, so reads in order are served from bands this long. */
@@ -53,17 +53,20 @@ async function gather(source: Region, start: number, axes: readonly Axis[], out:
   const [{ size, stride } = { size: 1, stride: 1 }, ...inner] = axes;
   const [span, innerSpan] = [spanOf(axes), spanOf(inner)];
   const takesGaps = stride - innerSpan < SMALLEST_GAP && !overlaps(axes);
+  if (takesGaps && span === out.length) return readInto(source, start, out, job);
   if (takesGaps && span <= TILE_BYTES) {
     // With the gap after the last run, it need not be padded.
     const length = start + size * stride <= source.size ? size * stride : span;
     return withScratch(job, async (scratch) => dropGaps(await source.read(start, length, scratch), axes, out));
   }
+  const areRuns = !takesGaps && isRowMajor(inner);
   const step = takesGaps ? Math.max(1, Math.floor(TILE_BYTES / stride)) : 1;
   const firsts = Array.from({ length: Math.ceil(size / step) }, (_, i) => i * step);
   const atOnce = Math.min(MOST_RUNS_AT_ONCE, Math.ceil((2 * TILE_BYTES) / (step * innerSpan)));
   await mapConcurrently(firsts, takesGaps ? 2 : innerSpan > TILE_BYTES ? 1 : atOnce, (first) => {
     const count = Math.min(step, size - first);
     const target = out.subarray((first * out.length) / size, ((first + count) * out.length) / size);
+    if (areRuns) return readInto(source, start + first * stride, target, job);
     return gather(source, start + first * stride, count > 1 ? [{ size: count, stride }, ...inner] : inner, target, job);
   });
 }

@@ -2,7 +2,7 @@
 import { quote, refuseFile } from '../../io/errors.js';
 import { startJob } from '../../io/job.js';
 import { mapConcurrently } from '../../io/lanes.js';
-import { checkRange, type Region } from '../../io/region.js';
+import { checkRange, type Region, readInto } from '../../io/region.js';
 
 const SHARDS_AT_ONCE = 16;
 
@@ -22,7 +22,7 @@ export function joined(shards: readonly Region[]): Region {
       await mapConcurrently(touched, SHARDS_AT_ONCE, async ({ shard, start, end }) => {
         const first = Math.max(start, offset);
         const target = bytes.subarray(first - offset, end - offset);
-        await shard.read(first - start, target.length, { ...job, allocate: () => target });
+        await readInto(shard, first - start, target, job);
       });
       return bytes;
     },
