@@ -82,7 +82,7 @@ function pytorch() {
       ],
       [floats(4), [2, 2]],
     ),
-    file.sparse('bsr', [2, 4], [[0, 1]], [[1]], [floats(4), [1, 2, 2]]),
+    file.sparse('bsc', [4, 2], [[0, 1]], [[1]], [floats(4), [1, 2, 2]]),
   ];
   return [writePyTorch(make), writePyTorch(make, { legacy: true }), writePyTorch(sparse, { legacy: true })];
 }

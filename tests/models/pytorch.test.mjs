@@ -191,6 +191,46 @@ test('sparse tensors are read in each layout', async () => {
         [1, 2, 2],
       ],
     ],
+    [
+      [0, 0, 0, 0, 1, 2, 0, 0],
+      'bsc',
+      [2, 4],
+      [[0, 1, 1]],
+      [[1]],
+      [
+        [1, 2],
+        [1, 1, 2],
+      ],
+    ],
+    // A batch of two matrices, and a matrix whose entries are pairs.
+    [
+      [0, 5, 0, 0, 0, 0, 6, 0],
+      'csr',
+      [2, 2, 2],
+      [
+        [0, 1, 1, 0, 0, 1],
+        [2, 3],
+      ],
+      [
+        [1, 0],
+        [2, 1],
+      ],
+      [
+        [5, 6],
+        [2, 1],
+      ],
+    ],
+    [
+      [0, 0, 0, 0, 7, 8, 0, 0],
+      'csc',
+      [2, 2, 2],
+      [[0, 1, 1]],
+      [[1]],
+      [
+        [7, 8],
+        [1, 2],
+      ],
+    ],
   ]) {
     const tensor = await open((file) => file.sparse(...layout));
     await assertValues(tensor, expected);

@@ -24,6 +24,10 @@ const OTHER_FILES: Marks<string> = [
   ...LOOKALIKES,
   [/^(\xef\xbb\xbf)?\s*<[!?a-z]/i, 'an HTML or XML page, perhaps the error page of a failed download'],
   [/^(\xff\xfe|\xfe\xff)/, 'text in UTF-16, where the XML or JSON of a model is UTF-8'],
+  [
+    /^(\xef\xbb\xbf)?\s*(```|\/\/|\/\*)[\s -~]{8}/,
+    'text that starts with a comment or a Markdown fence, which JSON may not',
+  ],
   [/^\x80[\x02-\x05]/, 'a Python pickle that torch.save did not write'],
   [
     /^(\.\/\.\/@PaxHeader|sys_info\0)/,

@@ -21,7 +21,7 @@ import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows, type StoredArray } from '../tensors/stored-array.js';
 import { wholeStorage } from '../tensors/whole-storage.js';
 
-export interface CompressedMatrix {
+interface CompressedMatrix {
   readonly shape: number[];
   readonly data: StoredArray;
   readonly indptr: StoredArray;
@@ -29,7 +29,7 @@ export interface CompressedMatrix {
 }
 
 /** Where the coordinates of one axis are. */
-export type Coordinates = readonly [array: StoredArray, rows?: Rows];
+type Coordinates = readonly [array: StoredArray, rows?: Rows];
 
 type Sparse = SparseRows['sparse'];
 
@@ -51,34 +51,16 @@ const readIndices = async (array: StoredArray, rows?: Rows, job?: Job): Promise<
 export const readNumbers = async (array: StoredArray, rows?: Rows, job?: Job): Promise<Float64Array> =>
   cast(await readRows(array, rows, job), 'float64').data;
 
-function fromCoordinates(shape: number[], coordinates: IntArray[], values: Tensor): Sparse {
+export function fromCoordinates(shape: number[], coordinates: IntArray[], values: Tensor): Sparse {
   // The result has a segment for each row of the last axis.
   checkExpansion(countOf(shape.slice(0, -1)), values.data.byteLength);
   return summed(values, (entries) => fromCoo({ shape, coordinates, ...entries }));
 }
 
-/** Gives each element of an entry its own coordinates, where entries are dense along the last axes, of shape `dense`. */
-function withDenseAxes(coordinates: IntArray[], dense: number[], count: number): IntArray[] {
-  const width = countOf(dense);
-  const repeat = (data: IntArray, axis: number): IntArray =>
-    take({ data, shape: axis ? [count, 1] : [1, width] }, allocate<Int32Array>(Int32Array, axis ? width : count), {
-      axis,
-    }).data as IntArray;
-  const within = dense.map((size, axis) => {
-    const step = countOf(dense.slice(axis + 1));
-    return allocate<Int32Array>(Int32Array, width).map((_, i) => Math.floor(i / step) % size);
-  });
-  return [...coordinates.map((each) => repeat(each, 1)), ...within.map((each) => repeat(each, 0))];
-}
-
 export function coo(shape: number[], data: StoredArray, axes: readonly Coordinates[]): SparseStorage {
   return wholeStorage(shape, async (job) => {
-    let coordinates = await Promise.all(axes.map(([array, rows]) => readIndices(array, rows, job)));
-    const [count = 0, ...dense] = data.shape;
-    if (dense.length > 0)
-      coordinates =
-        countOf(data.shape) > 0 ? withDenseAxes(coordinates, dense, count) : shape.map(() => new Int32Array(0));
-    return fromCoordinates(shape, coordinates, flatten(await readRows(data, undefined, job)));
+    const coordinates = await Promise.all(axes.map(([array, rows]) => readIndices(array, rows, job)));
+    return fromCoordinates(shape, coordinates, await readRows(data, undefined, job));
   });
 }
 

@@ -2,7 +2,7 @@
 import { reasonOf } from '../../core/refuse.js';
 import { quote, refuseFile } from './errors.js';
 import { checkLimit } from './limits.js';
-import { latin1 } from './lookalikes.js';
+import { LOOKALIKES, latin1, meaningOf, SNIFFED_BYTES } from './lookalikes.js';
 import { type Job, type Region, readAll } from './region.js';
 
 const MAX_FILE_BYTES = 2 ** 26;
@@ -77,6 +77,8 @@ export async function readJson(
   const refuseText = (reason: string, cause?: unknown): never =>
     refuseFile(`${quote(name)} is not a JSON object in UTF-8: ${reason}`, cause);
   const text = new TextDecoder().decode(bytes);
+  const lookalike = meaningOf(latin1(bytes.subarray(0, SNIFFED_BYTES)), LOOKALIKES);
+  if (lookalike && !text.startsWith('{')) refuseText(`it is ${lookalike}`);
   if (!/^\s*[{[]/.test(text)) refuseText(text.trim() ? `it starts with ${quote(text.slice(0, 20))}` : 'it is empty');
   if (end === undefined) refuseText('it is cut short');
   try {
