@@ -5,6 +5,7 @@ import { OPERATORS, OUTER_AXES, VARIABLE } from './workloads/operators.js';
 import { OTHER_PACKING, PACKING } from './workloads/packing.js';
 import { OTHER_SHAPE, TRANSPOSE } from './workloads/shape.js';
 import { DENSIFY, OTHER_SPARSE, SPARSIFY } from './workloads/sparse.js';
+import { SPARSE_CUTTING } from './workloads/sparse-cutting.js';
 
 export type { Workload } from './workload.js';
 
@@ -18,6 +19,7 @@ export const MORE_WORKLOADS: Workload[] = [
   ...GGML,
   SPARSIFY,
   ...OTHER_SPARSE,
+  ...SPARSE_CUTTING,
   ...OUTER_AXES,
   ...OTHER_SHAPE,
   VARIABLE,

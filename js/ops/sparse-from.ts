@@ -1,11 +1,20 @@
 // Sparse tensors from the formats of SciPy, PyTorch and ONNX, and from bit masks.
 
 import { Call } from '../core/call.js';
-import { type Fields, readChoice, readFields, readIntegers, readList, readOptionalIntegers } from '../core/options.js';
+import { operandOf } from '../core/operand.js';
+import {
+  type Fields,
+  readChoice,
+  readFields,
+  readFill,
+  readIntegers,
+  readList,
+  readOptionalIntegers,
+} from '../core/options.js';
 import { publicCall } from '../core/refuse.js';
-import { readIndices, readOptionalTensor, readUnscaledTensor } from '../core/tensors.js';
+import { readIndices, readOptionalTensor, readTensor, readUnscaledTensor } from '../core/tensors.js';
 import type { CompleteSparseTensor, IntArray, IntList, SameElements, TensorLike } from '../types.js';
-import { readElements, sparseResult } from './sparse-call.js';
+import { readResult } from './results.js';
 
 const ENTRY_KEYS = ['shape', 'values', 'fill', 'duplicates'] as const;
 
@@ -62,17 +71,19 @@ function fromCompressed(matrix: Fields<string>, pointersKey: string, indicesKey:
   const shape = readIntegers(matrix.shape, 'shape');
   const blockShape = readOptionalIntegers(matrix.blockShape, 'blockShape');
   const sums = readSumming(matrix.duplicates);
-  const elements = readElements(matrix.values, 'values', matrix.fill, sums);
+  const values = readTensor(matrix.values, 'values');
+  const fill = readFill(matrix.fill);
   const pointers = readIndices(matrix[pointersKey], pointersKey);
   const indices = readIndices(matrix[indicesKey], indicesKey);
   const call = new Call()
     .list(shape)
     .tensor(pointers)
     .tensor(indices)
-    .tensor(elements.values)
+    .operand(values)
     .list(blockShape)
-    .scalar(elements.fill)
+    .scalar(fill)
     .run((wasm) => wasm.fromCompressed(pointersKey === 'columnPointers', sums));
+  // The arrays that the result may share are those of its level 1.
   const level = { size: undefined, segments: pointers, indices };
   const none = undefined;
   const sparsity = {
@@ -83,7 +94,7 @@ function fromCompressed(matrix: Fields<string>, pointersKey: string, indicesKey:
     fill: none,
     groupsFollowEntries: true,
   };
-  return sparseResult(call, elements, shape, { ...elements.values, sparsity });
+  return readResult(call, operandOf(values, values.parameters, undefined, sparsity)) as CompleteSparseTensor;
 }
 
 /** Checks and wraps a CSR or BSR matrix. Its TypedArrays are not copied, unless entries must be sorted to be summed. */
@@ -102,7 +113,7 @@ export function fromCsc<const Values extends TensorLike>(matrix: CscMatrix<Value
   });
 }
 
-/** Sorts entries into a sparse tensor whose last level is csr. */
+/** Sorts entries into a sparse tensor whose last level is csr. With far more rows than entries, all its levels are. */
 export function fromCoo<const Values extends TensorLike>(entries: CooTensor<Values> | CooByAxis<Values>): Made<Values> {
   return publicCall('fromCoo', () => {
     const given = readFields(entries, 'entries', [...ENTRY_KEYS, 'indices', 'coordinates']);
@@ -114,12 +125,13 @@ export function fromCoo<const Values extends TensorLike>(entries: CooTensor<Valu
         ? undefined
         : readList(coordinates, 'coordinates', (axis, i) => readIndices(axis, `coordinates[${i}]`));
     const sums = readSumming(given.duplicates);
-    const elements = readElements(given.values, 'values', given.fill, sums);
-    const call = new Call().list(shape).tensor(indices).tensor(elements.values).scalar(elements.fill);
+    const values = readTensor(given.values, 'values');
+    const fill = readFill(given.fill);
+    const call = new Call().list(shape).tensor(indices).operand(values).scalar(fill);
     call.number(axes?.length);
     for (const axis of axes ?? []) call.tensor(axis);
     call.run((wasm) => wasm.fromCoo(sums));
-    return sparseResult(call, elements) as Made<Values>;
+    return readResult(call, values) as Made<Values>;
   });
 }
 
@@ -128,9 +140,10 @@ export function fromBitmask<const Values extends TensorLike>(masked: MaskedValue
   return publicCall('fromBitmask', () => {
     const given = readFields(masked, 'masked', ['mask', 'values', 'fill']);
     const mask = readUnscaledTensor(given.mask, 'mask');
-    const elements = readElements(given.values, 'values', given.fill);
-    const call = new Call().tensor(mask).tensor(elements.values).scalar(elements.fill);
+    const values = readTensor(given.values, 'values');
+    const fill = readFill(given.fill);
+    const call = new Call().tensor(mask).operand(values).scalar(fill);
     call.run((wasm) => wasm.fromBitmask());
-    return sparseResult(call, elements) as Made<Values>;
+    return readResult(call, values) as Made<Values>;
   });
 }

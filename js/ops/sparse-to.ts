@@ -1,8 +1,19 @@
 // The stored entries of any sparse tensor, in the formats of SciPy, PyTorch and ONNX.
 
+import { Call } from '../core/call.js';
+import type { Operand } from '../core/operand.js';
 import { publicCall } from '../core/refuse.js';
-import type { DataOf, SameElements, SparseTensor, Tensor, TensorLike, TensorResult } from '../types.js';
-import { type Elements, readSparse, sparseCall, withOneScale } from './sparse-call.js';
+import { readSparse } from '../core/tensors.js';
+import type {
+  CompleteSparseTensor,
+  DataOf,
+  SameElements,
+  SparseTensor,
+  Tensor,
+  TensorLike,
+  TensorResult,
+} from '../types.js';
+import { fillOf, readResult } from './results.js';
 
 /** `Uint32Array` only where a size or the count of entries is past 2^31 - 1. */
 type Positions = DataOf<'int32' | 'uint32'>;
@@ -10,7 +21,7 @@ type Positions = DataOf<'int32' | 'uint32'>;
 interface Listed<Values> {
   shape: number[];
   values: Values;
-  /** Present if the sparse tensor has one. */
+  /** Present if the sparse tensor has one, or a scale of its own. */
   fill?: number | bigint;
 }
 
@@ -29,21 +40,20 @@ export interface CooArrays<Values = TensorResult> extends Listed<Values> {
   indices: TensorResult<'int32' | 'uint32' | 'int64'>;
 }
 
-function listed<Values>(
-  shape: number[],
-  stored: Tensor,
-  { values: given, fill, hasOwnFill }: Elements,
-): Listed<Values> {
-  const values = withOneScale(stored, given) as Values;
-  return hasOwnFill ? { shape, values, fill } : { shape, values };
+function listed<Values>(call: Call, source: Operand, shape: number[], values: unknown): Listed<Values> {
+  const { sparsity, parameters } = source;
+  // Where absent elements were the number 0, the fill says which code that is.
+  const wasGrouped = !sparsity?.groupsFollowEntries || (parameters?.axis ?? parameters?.blockSize) !== undefined;
+  const hasFill = sparsity?.fill !== undefined || wasGrouped;
+  return { shape, values: values as Values, ...(hasFill && { fill: fillOf(call) }) };
 }
 
 function toCompressed<Values>(sparse: unknown, byColumns: boolean): [Listed<Values>, Positions, Positions] {
-  const operand = readSparse(sparse);
-  const call = sparseCall(operand).run((wasm) => wasm.toCompressed(byColumns));
-  const sizes = call.reply('sizes') as number[];
-  const common = listed<Values>(byColumns ? sizes.reverse() : sizes, call.result, operand.elements);
-  return [common, call.output('segments', 1)?.data as Positions, call.output('indices', 1)?.data as Positions];
+  const source = readSparse(sparse, 'sparse');
+  const call = new Call().operand(source).run((wasm) => wasm.toCompressed(byColumns));
+  const { shape, values, levels } = readResult(call, source) as CompleteSparseTensor;
+  const { segments, indices } = levels[1] as { segments: Positions; indices: Positions };
+  return [listed(call, source, shape, values), segments, indices];
 }
 
 /** The stored entries of a matrix by rows, with ascending indices, as `fromCsr` takes them. */
@@ -65,13 +75,10 @@ export function toCsc<const Values extends TensorLike>(sparse: SparseTensor<Valu
 /** The stored entries of a tensor of any rank in row-major order, as `fromCoo` takes them. */
 export function toCoo<const Values extends TensorLike>(sparse: SparseTensor<Values>): CooArrays<SameElements<Values>> {
   return publicCall('toCoo', () => {
-    const operand = readSparse(sparse);
-    const call = sparseCall(operand).run((wasm) => wasm.toCoo());
-    const [values, indices, shape] = [call.result, call.output('indices'), call.output('shape')] as [
-      Tensor,
-      CooArrays['indices'],
-      Tensor<'int64'>,
-    ];
-    return { ...listed<SameElements<Values>>(Array.from(shape.data, Number), values, operand.elements), indices };
+    const source = readSparse(sparse, 'sparse');
+    const call = new Call().operand(source).run((wasm) => wasm.toCoo());
+    const shape = Array.from((call.output('shape') as Tensor<'int64'>).data, Number);
+    const indices = call.output('indices') as CooArrays['indices'];
+    return { ...listed<SameElements<Values>>(call, source, shape, readResult(call, source)), indices };
   });
 }

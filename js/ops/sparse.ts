@@ -1,35 +1,43 @@
 import { Call } from '../core/call.js';
-import { readChoice, readList, readOptionalIntegers, readOptions } from '../core/options.js';
+import { readChoice, readFill, readList, readOptionalIntegers, readOptions } from '../core/options.js';
 import { publicCall } from '../core/refuse.js';
+import { readSparse, readTensor } from '../core/tensors.js';
 import { LEVEL_FORMATS } from '../generated/tables.js';
 import type {
+  AnyTensor,
   CompleteSparseTensor,
   IntList,
   LevelFormat,
   OutOption,
+  QuantizationResult,
   SameData,
   SameElements,
   SparseTensor,
   TensorLike,
+  TypedArray,
 } from '../types.js';
-import { shapeOf } from './results.js';
-import { readElements, readSparse, sparseCall, sparseResult, withOneScale } from './sparse-call.js';
+import { readResult } from './results.js';
 
 export * from './sparse-from.js';
 export * from './sparse-to.js';
 
 const DENSIFY_KEYS = ['out'] as const;
 
-/** Expands a sparse tensor, in the dtype and bit order of its values. */
+/** Expands a sparse tensor, in the dtype and bit order of its values. It keeps a scale. */
+export function densify<const Values extends TensorLike>(
+  sparse: SparseTensor<Values> & { scale: TensorLike },
+  options?: OutOption<SameData<Values>>,
+): SameElements<Values> & QuantizationResult;
 export function densify<const Values extends TensorLike>(
   sparse: SparseTensor<Values>,
   options?: OutOption<SameData<Values>>,
-): SameElements<Values> {
+): SameElements<Values>;
+export function densify(sparse: SparseTensor, options?: OutOption<TypedArray>): AnyTensor {
   return publicCall('densify', () => {
     const { out } = readOptions(options, DENSIFY_KEYS);
-    const operand = readSparse(sparse);
-    const { result } = sparseCall(operand, out).run((wasm) => wasm.densify());
-    return withOneScale(result, operand.elements.values) as SameElements<Values>;
+    const operand = readSparse(sparse, 'sparse');
+    const call = new Call(out).operand(operand).run((wasm) => wasm.densify());
+    return readResult(call, operand);
   });
 }
 
@@ -50,7 +58,8 @@ export function sparsify<const T extends TensorLike>(
 ): CompleteSparseTensor<SameElements<T>> {
   return publicCall('sparsify', () => {
     const given = readOptions(options, ['formats', 'blockShape', 'traversalOrder', 'fill']);
-    const elements = readElements(dense, 'dense', given.fill);
+    const source = readTensor(dense, 'dense');
+    const fill = readFill(given.fill);
     const { formats: names } = given;
     const formats =
       names === undefined
@@ -58,14 +67,13 @@ export function sparsify<const T extends TensorLike>(
         : readList(names, 'formats', (name, i) => readChoice(name ?? null, `formats[${i}]`, LEVEL_FORMATS) ?? 0);
     const blockShape = readOptionalIntegers(given.blockShape, 'blockShape');
     const traversalOrder = readOptionalIntegers(given.traversalOrder, 'traversalOrder');
-    const { values, fill } = elements;
     const call = new Call()
-      .tensor(values)
+      .operand(source)
       .list(formats)
       .list(blockShape)
       .list(traversalOrder)
       .scalar(fill)
       .run((wasm) => wasm.sparsify());
-    return sparseResult(call, elements, values.shape ?? shapeOf(values)) as CompleteSparseTensor<SameElements<T>>;
+    return readResult(call, source) as CompleteSparseTensor<SameElements<T>>;
   });
 }

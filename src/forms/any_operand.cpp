@@ -17,11 +17,6 @@ Scalar plainest(Scalar value) {
 
 }  // namespace
 
-SparseTensor sparseTensorOf(const AnyTensor& tensor) {
-  const auto [levels, order, blockMap, shape, fill, followsEntries] = tensor.sparsity.value_or(Sparsity());
-  return {tensor.codes, levels, order, blockMap, shape, fill.value_or(Scalar())};
-}
-
 AnyOperand::AnyOperand() = default;
 AnyOperand::~AnyOperand() = default;
 
@@ -66,16 +61,11 @@ Status AnyOperand::openSparse(const Sparsity& sparsity, const char* name) {
     if (isGiven(groupIndex))
       return fail(ErrorCode::kArgument, "{} is sparse and has a groupIndex; expected an axis or a blockSize", name);
     const auto& [axis, blockSize, blockShape] = quantization->grouping;
-    const bool hasOneZeroPoint = isGiven(zeroPoint) && !isVector(zeroPoint);
-    const Scalar zeroCode = hasOneZeroPoint ? plainest(zeroPoint.valueAt(0)) : Scalar();
     groupsFollowEntries_ = sparsity.groupsFollowEntries;
     absentIsZero_ = !groupsFollowEntries_ || axis || blockSize || blockShape || isVector(scale) ||
                     isVector(zeroPoint) || isVector(offset);
-    if (absentIsZero_ && numberOf(fill) != 0 && numberOf(fill) != numberOf(zeroCode)) {
-      return fail(ErrorCode::kArgument, "{} has the fill {}; expected none, as under groups an absent element is 0",
-                  name, fill);
-    }
-    fill = absentIsZero_ ? Scalar() : sparsity.fill.value_or(zeroCode);
+    fill = sparsity.fill.value_or(zeroCode());
+    if (absentIsZero_) TB_TRY(settleFillUnderGroups(name));
   }
   SparseTensor tensor = sparseTensorOf(*view_);
   tensor.fill = fill;
@@ -83,6 +73,17 @@ Status AnyOperand::openSparse(const Sparsity& sparsity, const char* name) {
   codes = sparse.values;
   codes.name = name;
   return {};
+}
+
+Scalar AnyOperand::zeroCode() const {
+  return isGiven(zeroPoint) && !isVector(zeroPoint) ? plainest(zeroPoint.valueAt(0)) : Scalar();
+}
+
+Status AnyOperand::settleFillUnderGroups(const char* name) {
+  const Scalar given = std::exchange(fill, Scalar());
+  if (numberOf(given) == 0 || numberOf(given) == numberOf(zeroCode())) return {};
+  return fail(ErrorCode::kArgument, "{} has the fill {}; expected none, as under groups an absent element is 0", name,
+              given);
 }
 
 Status AnyOperand::openGroups(const Grouping& grouping) {
@@ -134,11 +135,7 @@ Status AnyOperand::openMovable(const AnyTensor& view, const char* name) {
   TB_TRY(open(view, name));
   if (isGgml() && !hasWholeBlocks(shape())) return refuseCutBlocks();
   if (!groupsFollowEntries_) return {};
-  if (absentIsZero_) {
-    return fail(ErrorCode::kArgument,
-                "{} has values that are quantized in blocks, which this would mix up; expected dequantize() first",
-                name);
-  }
+  if (absentIsZero_) return refuseValuesInBlocks();
   ungroup();
   return {};
 }
@@ -157,6 +154,12 @@ IntList AnyOperand::shape() const {
 Status AnyOperand::refuseForm() const {
   if (isGgml()) return fail(ErrorCode::kArgument, "{} is in GGML blocks; expected dequantize() first", codes.name);
   return fail(ErrorCode::kArgument, "{} is sparse; expected densify() first", codes.name);
+}
+
+Status AnyOperand::refuseValuesInBlocks() const {
+  return fail(ErrorCode::kArgument,
+              "{} has values that are quantized in blocks, which this would mix up; expected dequantize() first",
+              codes.name);
 }
 
 const Operand& AnyOperand::operator[](Part part) const {

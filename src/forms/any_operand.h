@@ -18,9 +18,6 @@ enum class Sharing : uint8_t {
   kAsStored,  ///< Also those with padded rows or a bit offset, which keep their shape.
 };
 
-/// The levels and the values of a sparse argument, with the fill that it states, or 0.
-SparseTensor sparseTensorOf(const AnyTensor& tensor);
-
 /// A checked argument of any form. Of a sparse one, what the levels hold is left for whoever reads them to check.
 class AnyOperand : public CheckedQuantized {
  public:
@@ -52,6 +49,7 @@ class AnyOperand : public CheckedQuantized {
   IntList shape() const;
   /// Refuses GGML blocks or a sparse tensor, by naming the call that gives a dense one.
   Status refuseForm() const;
+  Status refuseValuesInBlocks() const;
 
   /// How many groups lie along each axis of the shape.
   Dims groupCounts() const { return blocks.isIndexed() ? groups.parameterShape : blocks.gridOf(shape()); }
@@ -84,6 +82,12 @@ class AnyOperand : public CheckedQuantized {
   /// These two are for a tensor that `isSparse`, whose `codes` are its values.
   SparseOperand sparse;
   Scalar fill;
+
+ protected:
+  /// The zero point, if there is one for all elements, and otherwise 0.
+  Scalar zeroCode() const;
+  /// Makes `fill` 0. It was that or the `zeroCode`, or the tensor is refused.
+  Status settleFillUnderGroups(const char* name);
 
  private:
   Status openGgml(GgmlType type, const char* name);

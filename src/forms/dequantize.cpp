@@ -1,7 +1,7 @@
 #include "core/read_status.h"
 #include "elements/element_writer.h"
 #include "elements/encode_kernels.h"
-#include "forms/any_operand.h"
+#include "forms/entry_numbers.h"
 
 namespace tensorbits {
 namespace {
@@ -34,7 +34,7 @@ Status dequantizeTensor(const AnyTensor& tensor, DType dtype, AnyOutput& result)
   result.start();
   if (source.isGgml()) return decodeBlocks(source, dtype, result.part(Part::kCodes));
   if (!source.isQuantized()) return fail(ErrorCode::kArgument, "tensor has no scale; expected a quantized tensor");
-  if (source.isSparse()) return source.refuseForm();
+  if (source.isSparse()) return dequantizeSparse(source, dtype, result);
   return writeDequantized(source, dtype, result.part(Part::kCodes));
 }
 

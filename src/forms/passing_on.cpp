@@ -2,7 +2,6 @@
 #include "core/read_status.h"
 #include "elements/element_writer.h"
 #include "forms/any_operand.h"
-#include "tensorbits/sparse.h"
 
 namespace tensorbits {
 namespace {
@@ -15,19 +14,18 @@ bool mayShare(const TensorView& view, Sharing sharing) {
 }  // namespace
 
 Status AnyOperand::countResult(IntList resultShape, int64_t& count) const {
-  if (!isSparse() || resultShape.size() > kMaxRank) return countElements(resultShape, "the result", count);
-  int64_t bound = 1;
-  for (const int64_t size : resultShape) {
-    if (size < 0 || __builtin_mul_overflow(bound, std::max<int64_t>(size, 1), &bound))
-      return fail(ErrorCode::kLimit, "the result has the shape {}; the limit is 2^63 - 1 positions", resultShape);
-  }
-  count = productOf(resultShape);
-  return {};
+  return (isSparse() ? countPositions : countElements)(resultShape, "the result", count, ErrorCode::kShape);
 }
 
 Status AnyOperand::startResult(IntList resultShape, AnyOutput& result, Dims& codesShape) const {
   codesShape = Dims(resultShape);
   result.start();
+  if (absentIsZero() && resultShape.empty() && (isGiven(zeroPoint) || isGiven(offset) || isGiven(codebook))) {
+    return fail(
+        ErrorCode::kArgument,
+        "{} is quantized, and a sparse result of rank 0 cannot leave out its element; expected dequantize() first",
+        codes.name);
+  }
   if (isSparse()) result.setFill(fill);
   if (!isGgml()) return {};
   result.setGgmlType(ggml->type, resultShape);
@@ -99,13 +97,6 @@ Status copy(const AnyTensor& tensor, AnyOutput& result) {
   AnyOperand source;
   TB_TRY(source.open(tensor, "tensor"));
   return afterReading(source.passOnAll(Sharing::kNone, result), tensor);
-}
-
-Status defaultFill(const AnyTensor& tensor, const char* name, Scalar& fill) {
-  AnyOperand source;
-  TB_TRY(source.openPerTensor(tensor, name));
-  fill = isGiven(source.zeroPoint) ? source.zeroPoint.valueAt(0) : Scalar();
-  return afterReading({}, tensor);
 }
 
 }  // namespace tensorbits

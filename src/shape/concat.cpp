@@ -2,6 +2,7 @@
 #include "forms/result_parameters.h"
 #include "shape/join.h"
 #include "shape/joined_groups.h"
+#include "sparse/moves.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -122,7 +123,7 @@ Status joinTensors(Tensors tensors, int64_t givenAxis, AnyOutput& result) {
   if (std::any_of(tensors.begin(), tensors.end(),
                   [](const AnyTensor& tensor) { return tensor.quantization.has_value(); }))
     TB_TRY(joinParameters(tensors, firstWithEntries, axis, shape, result));
-  if (first.isSparse()) return first.refuseForm();
+  if (first.isSparse()) return concatSparse(tensors, axis, shape, result);
   return joinPart(tensors, Part::kCodes, axis, productOf(codesShape), writer);
 }
 

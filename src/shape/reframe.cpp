@@ -132,16 +132,7 @@ class Reframer {
 
   /// Sets the next `count` elements of the result to the background.
   void paint(uint8_t* elements, size_t count) const {
-    const auto size = static_cast<size_t>(size_);
-    if (background_.grid == nullptr) return kernels::fillElements(elements, count, size, background_.pattern);
-    for (GroupGrid::Cursor cursor(*background_.grid, written_, count); cursor.next();) {
-      for (size_t i = 0; i < cursor.run.groups; ++i, elements += cursor.run.length * size) {
-        uint64_t pattern = 0;
-        kernels::copyShort(kernels::bytesOf(&pattern),
-                           background_.byGroup + (static_cast<size_t>(cursor.group) + i) * size, size);
-        kernels::fillElements(elements, cursor.run.length, size, pattern);
-      }
-    }
+    background_.paint(written_, count, static_cast<size_t>(size_), elements);
   }
 
   const Operand& tensor_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/group_grid.h"
+#include "elements/background.h"
 #include "elements/element_writer.h"
 
 namespace tensorbits {
@@ -15,14 +15,6 @@ struct Reframing {
 
 /// Starts a frame as the whole of `from`, for the list `name` to change with its `entries`, one for each leading axis.
 Status frameWhole(IntList from, const char* name, size_t entries, Dims& corner, Dims& to);
-
-/// The unpacked element for the places that a tensor does not cover.
-struct Background {
-  uint64_t pattern = 0;
-  /// Where it differs from group to group: the groups of the result, and an element for each.
-  const GroupGrid* grid = nullptr;
-  const uint8_t* byGroup = nullptr;
-};
 
 /// Writes what the frame shows of `tensor`, to a result with as many elements as the frame.
 Status reframe(const Operand& tensor, const Reframing& frame, const Background& background, const Layout& layout,

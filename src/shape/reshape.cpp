@@ -1,5 +1,6 @@
 #include "core/read_status.h"
 #include "forms/result_parameters.h"
+#include "sparse/moves.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -79,7 +80,7 @@ Status reshapeTensor(const AnyTensor& tensor, IntList requested, ZeroSize zero, 
   TB_TRY(resolveShape(source, requested, zero, shape));
   TB_TRY(source.startResult(shape, result, codesShape));
   if (source.isQuantized()) TB_TRY(reshapeParameters(source, shape, result));
-  if (source.isSparse()) return source.refuseForm();
+  if (source.isSparse()) return reshapeSparse(source.sparse, shape, result);
   return source.passOn(Part::kCodes, codesShape, Sharing::kUnpadded, result);
 }
 

@@ -4,6 +4,7 @@
 #include "forms/result_parameters.h"
 #include "shape/reframe.h"
 #include "shape/take_entries.h"
+#include "sparse/moves.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -116,7 +117,7 @@ Status sliceTensor(const AnyTensor& tensor, std::span<const Range> ranges, AnyOu
   TB_TRY(resolveRanges(source.shape(), ranges, corner, shape));
   TB_TRY(source.startResult(shape, result, codesShape));
   if (source.isQuantized()) TB_TRY(sliceParameters(source, {source.shape(), shape, corner}, result));
-  if (source.isSparse()) return source.refuseForm();
+  if (source.isSparse()) return sliceSparse(source.sparse, corner, shape, result);
   if (source.isGgml() && shape.back() > 0) TB_TRY(source.toBlockBytes(corner.back()));
   const Operand& codes = source.codes;
   return reframe(codes, {codes.shape(), codesShape, corner}, {}, codes.layoutAs(codesShape), result.part(Part::kCodes));

@@ -2,6 +2,7 @@
 #include "elements/window.h"
 #include "forms/result_parameters.h"
 #include "shape/take_entries.h"
+#include "sparse/moves.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -94,6 +95,24 @@ Status takeParameters(const AnyOperand& source, Along along, const Operand& indi
   return {};
 }
 
+Status takeFromSparse(SparseOperand& sparse, const Operand& indices, Along along, IntList shape, AnyOutput& result) {
+  const int64_t length = along.length();
+  Buffer picks;
+  TB_TRY(checkEntryCount(indices.count));
+  TB_TRY(picks.allocate(indices.count * static_cast<int64_t>(sizeof(int64_t))));
+  const int64_t wrap = indices.dtype.kind == Kind::kUnsigned ? 0 : length;
+  auto* next = picks.as<int64_t>();
+  WideIndexWindow window(indices);
+  for (const auto [first, count] : Pieces(0, indices.count, window.capacity())) {
+    const int64_t* given = window.at(first, count);
+    for (size_t i = 0; i < count; ++i) {
+      *next = given[i] < 0 ? given[i] + wrap : given[i];
+      if (!isBelow(*next++, length)) return refuseIndex(indices, first + static_cast<int64_t>(i), along);
+    }
+  }
+  return takeSparse(sparse, along.axis, {picks.as<int64_t>(), next}, shape, result);
+}
+
 Status takeFromTensor(const AnyTensor& tensor, const TensorView& indices, int64_t axis, AnyOutput& result) {
   AnyOperand source;
   Operand picks;
@@ -109,7 +128,7 @@ Status takeFromTensor(const AnyTensor& tensor, const TensorView& indices, int64_
   TB_TRY(source.countResult(shape, count));
   TB_TRY(source.startResult(shape, result, codesShape));
   if (source.isQuantized()) TB_TRY(takeParameters(source, along, picks, shape, result));
-  if (source.isSparse()) return source.refuseForm();
+  if (source.isSparse()) return takeFromSparse(source.sparse, picks, along, shape, result);
   const Layout layout = codes.layoutAs(codesShape);
   if (source.isGgml() && along.axis + 1 == along.shape.size())
     return takeWholeBlocks(source, picks, along, layout, result.part(Part::kCodes));

@@ -2,6 +2,7 @@
 #include "elements/element_writer.h"
 #include "elements/permute.h"
 #include "forms/result_parameters.h"
+#include "sparse/moves.h"
 #include "tensorbits/shape.h"
 
 namespace tensorbits {
@@ -63,7 +64,9 @@ Status transposeParameters(const AnyOperand& source, IntList order, IntList shap
 
 Status transposeTensor(const AnyTensor& tensor, std::optional<IntList> permutation, AnyOutput& result) {
   AnyOperand source;
-  TB_TRY(source.openMovable(tensor, "tensor"));
+  // The values of a sparse tensor stay in their order, so groups that follow them do not move.
+  const bool keepsGroups = tensor.sparsity && tensor.sparsity->groupsFollowEntries;
+  TB_TRY(keepsGroups ? source.open(tensor, "tensor") : source.openMovable(tensor, "tensor"));
   const auto rank = source.shape().size();
   Dims order;
   TB_TRY(resolvePermutation(permutation, rank, order));
@@ -71,8 +74,10 @@ Status transposeTensor(const AnyTensor& tensor, std::optional<IntList> permutati
   const Dims shape = permuted(source.shape(), order);
   Dims codesShape;
   TB_TRY(source.startResult(shape, result, codesShape));
-  if (source.isQuantized()) TB_TRY(transposeParameters(source, order, shape, result));
-  if (source.isSparse()) return source.refuseForm();
+  if (source.isQuantized())
+    TB_TRY(keepsGroups ? source.passOnParameters(Sharing::kUnpadded, result)
+                       : transposeParameters(source, order, shape, result));
+  if (source.isSparse()) return transposeSparse(source.sparse, order, result);
   return writePermuted(source.codes, order, source.codes.layoutAs(codesShape), result.part(Part::kCodes));
 }
 

@@ -26,7 +26,7 @@ Status CsrLevel::open(const SparseLevel& source, size_t number, const CsrNames* 
 Status CsrLevel::openArrays(const SparseLevel& source, const CsrNames& names, int64_t parents) {
   TB_TRY(segments_.openIndices(source.segments, names.segments));
   TB_TRY(indices_.openIndices(source.indices, names.indices));
-  TB_TRY(checkIndexable(size_, entries()));
+  TB_TRY(checkEntryCount(entries()));
   if (segments_.count == parents + 1) return {};
   return fail(kFormat, "{} has {} entries; expected {}, one more than the positions above this level", names.segments,
               segments_.count, parents + 1);
@@ -45,7 +45,13 @@ Status CsrLevel::check(Duplicates duplicates, IndexOrder& order) const {
   TB_TRY(reader.finish());
   order = reader.hasAscended_ ? IndexOrder::kAscending : IndexOrder::kShuffled;
   if (reader.hasAscended_ || duplicates == Duplicates::kSum) return {};
-  return named(size_ / kMaskBitsPerEntry <= entries() ? findRepeatByMask() : findRepeatBySorting());
+  return named(!isWide() && size_ / kMaskBitsPerEntry <= entries() ? findRepeatByMask() : findRepeatBySorting());
+}
+
+Status CsrLevel::refuse() const {
+  IndexOrder order = IndexOrder::kUnchecked;
+  TB_TRY(check(Duplicates::kRefuse, order));
+  return named(findUnsound());
 }
 
 Status CsrLevel::findUnsound() const {
@@ -56,11 +62,13 @@ Status CsrLevel::findUnsound() const {
     return segments_.refuseValue(kFormat, i, "numbers that run from 0 to {}, the count of {}, and never fall",
                                  entries(), indices_.name);
   }
-  IndexWindow indices(indices_, size_);
+  WideIndexWindow indices(indices_);
   for (const auto [first, count] : Pieces(0, entries(), indices.capacity())) {
-    indices.at(first, count);
-    if (const auto bad = indices.firstBad())
-      return indices_.refuseValue(kFormat, *bad, "a whole number from 0 to below the level's size, {}", size_);
+    const int64_t* values = indices.at(first, count);
+    const int64_t bad =
+        std::find_if(values, values + count, [&](int64_t index) { return !isBelow(index, size_); }) - values;
+    if (bad < static_cast<int64_t>(count))
+      return indices_.refuseValue(kFormat, first + bad, "a whole number from 0 to below the level's size, {}", size_);
   }
   return fail(kFormat, "{} or {} changed during the call; expected them to stay as they were", segments_.name,
               indices_.name);
@@ -101,7 +109,8 @@ Status CsrLevel::findRepeatBySorting() const {
   CsrReader reader(*this, IndexOrder::kShuffled, batchFor(indices_));
   for (CsrReader::Piece piece{}; reader.next(parents(), 1, 0, piece);) {
     for (size_t i = 0; i < piece.count; ++i) {
-      const int64_t position = (piece.firstParent + piece.offsets[i]) * size_ + piece.indices[i];
+      const int64_t position =
+          (piece.firstParent + piece.offsets[i]) * size_ + (isWide() ? piece.wideIndices[i] : piece.indices[i]);
       list.add(&position, 1);
     }
   }
@@ -113,6 +122,7 @@ Status CsrLevel::findRepeatBySorting() const {
 
 CsrReader::CsrReader(const CsrLevel& level, IndexOrder order, size_t batch)
     : level_(level), segments_(level.segments_), indices_(level.indices_), order_(order), batch_(batch) {
+  if (level.isWide()) wideIndices_.emplace(level.indices_);
   const int64_t entries = level.entries();
   const size_t room = pieceOf(entries, batch) + 1;
   marks_ = buffer_.reserve<uint32_t>(2 * room);
@@ -129,22 +139,38 @@ void CsrReader::advance(int64_t parentEnd, uint32_t parentStride, uint32_t strid
   ends = ends.first(pieceOf(parentEnd - parent_, ends.size()));
   const size_t closed = kernels::markSegments(ends, entry_, limit, parentStride, marks_);
   const uint32_t end = closed == ends.size() ? ends.back() : limit;
-  piece = {parent_, end - entry_, nullptr, offsets_};
+  piece = {parent_, end - entry_, nullptr, nullptr, offsets_};
   parent_ += static_cast<int64_t>(closed);
   isSound_ =
       closed < ends.size() ? ends[closed] > limit && limit < entries : parent_ < level_.parents() || end == entries;
   if (!isSound_) return;
 
-  if (piece.count > 0) {
+  if (piece.count > 0 && wideIndices_) {
+    locateWide(piece);
+  } else if (piece.count > 0) {
     piece.indices = indices_.at(entry_, piece.count);
-    const auto [largest, ascends] = kernels::locateEntries({piece.indices, piece.count}, leastIndex_, stride,
-                                                           closed * kLongSegment < piece.count, marks_, offsets_);
+    const auto [largest, ascends] =
+        kernels::locateEntries({piece.indices, piece.count}, static_cast<uint32_t>(leastIndex_), stride,
+                               closed * kLongSegment < piece.count, marks_, offsets_);
     isSound_ = largest < indices_.boundFor(level_.size());
     hasAscended_ = hasAscended_ && ascends;
     leastIndex_ = piece.indices[piece.count - 1] + 1;
   }
   if (std::exchange(marks_[piece.count], 0) != 0) leastIndex_ = 0;
   entry_ = end;
+}
+
+void CsrReader::locateWide(Piece& piece) {
+  piece.wideIndices = wideIndices_->at(entry_, piece.count);  // NOLINT(bugprone-unchecked-optional-access)
+  uint32_t mark = 0;
+  for (size_t i = 0; i < piece.count; ++i) {
+    const int64_t index = piece.wideIndices[i];
+    isSound_ = isBelow(index, level_.size());
+    if (!isSound_) return;
+    hasAscended_ = hasAscended_ && (index >= leastIndex_ || marks_[i] != 0);
+    leastIndex_ = index + 1;
+    offsets_[i] = mark = std::max(mark, std::exchange(marks_[i], 0));
+  }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the reader of the full check is told that the indices are shuffled.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "elements/window.h"
 #include "sparse/sparse_layout.h"
+#include "sparse/wide_indices.h"
 
 namespace tensorbits {
 
@@ -17,15 +17,26 @@ struct CsrNames {
 /// The arrays of one csr level, whose dtypes and lengths are sound.
 class CsrLevel {
  public:
+  CsrLevel() = default;
+  /// Of arrays that are known to fit each other.
+  CsrLevel(const Operand& segments, const Operand& indices, int64_t size)
+      : segments_(segments), indices_(indices), size_(size) {}
+
   /// Opens a level of `size` under `parents` positions. Without `names`, messages start with `levels[number]`.
   Status open(const SparseLevel& source, size_t number, const CsrNames* names, int64_t size, int64_t parents);
 
   int64_t size() const { return size_; }
   int64_t parents() const { return segments_.count - 1; }
   int64_t entries() const { return indices_.count; }
+  const Operand& segments() const { return segments_; }
+  const Operand& indices() const { return indices_; }
+  /// Whether its indices need 64 bits.
+  bool isWide() const { return size_ > kMaxIndexed; }
 
   /// Reads the arrays through and checks all that they hold.
   Status check(Duplicates duplicates, IndexOrder& order) const;
+  /// Words the fault of a level in which one has been seen.
+  Status refuse() const;
 
  private:
   friend class CsrReader;
@@ -51,6 +62,8 @@ class CsrReader {
     int64_t firstParent;
     size_t count;
     const uint32_t* indices;
+    /// In place of `indices`, on a wide level. `stride` is 0 there.
+    const int64_t* wideIndices;
     /// For each entry, `(parent - firstParent) * parentStride + index * stride`.
     const uint32_t* offsets;
   };
@@ -70,10 +83,12 @@ class CsrReader {
   friend class CsrLevel;
 
   void advance(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Piece& piece);
+  void locateWide(Piece& piece);
 
   const CsrLevel& level_;
   IndexWindow segments_;
   IndexWindow indices_;
+  std::optional<WideIndexWindow> wideIndices_;
   IndexOrder order_;
   size_t batch_;
   Buffer buffer_;
@@ -81,7 +96,7 @@ class CsrReader {
   uint32_t* offsets_;
   int64_t parent_ = 0;
   uint32_t entry_ = 0;
-  uint32_t leastIndex_ = 0;  // With which the current segment goes on ascending.
+  int64_t leastIndex_ = 0;  // With which the current segment goes on ascending.
   bool isSound_;
   bool hasAscended_ = true;
   Status failure_;

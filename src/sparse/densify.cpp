@@ -1,5 +1,5 @@
-#include "core/read_status.h"
-#include "sparse/canvas.h"
+#include "sparse/buckets.h"
+#include "sparse/conversions.h"
 #include "sparse/placement.h"
 
 namespace tensorbits {
@@ -87,10 +87,11 @@ Status placeRows(const Placement& placement, int64_t bandRows, BlockReader& valu
   return reader.finish();
 }
 
-Status placeInBands(const SparseOperand& sparse, const Placement& placement, int64_t slabRuns, ElementWriter& writer) {
+Status placeInBands(const Operand& stored, const Background& absent, const Placement& placement, int64_t slabRuns,
+                    ElementWriter& writer) {
   const int64_t slabs = std::max<int64_t>(1, placement.windowRuns / slabRuns);
-  Bands bands(writer, sparse.fill, placement.totalRuns, placement.runElements, slabs * slabRuns);
-  BlockReader values(sparse.values, placement.blockElements);
+  Bands bands(writer, absent, placement.totalRuns, placement.runElements, slabs * slabRuns);
+  BlockReader values(stored, placement.blockElements);
   if (placement.isRows() && slabRuns == placement.totalRuns) {
     TB_TRY(placeRows(placement, placement.levels()[0].size, values, bands));
   } else if (placement.isRows() && slabRuns == placement.levels()[0].stride) {
@@ -103,26 +104,28 @@ Status placeInBands(const SparseOperand& sparse, const Placement& placement, int
   return {};
 }
 
-Status placeThroughBuckets(const SparseOperand& sparse, const Placement& placement, ElementWriter& writer) {
+Status placeThroughBuckets(const Operand& stored, const Background& absent, const Placement& placement,
+                           ElementWriter& writer) {
   const auto fitting =
       static_cast<int>(std::bit_width(static_cast<uint64_t>(placement.windowRuns * kBucketBandWindows)));
   const int bandShift = std::min(fitting - 1, Buckets::kMaxBandShift);
   Buckets buckets;
   TB_TRY(buckets.open(placement.pattern, bandShift, placement.totalRuns,
-                      sparse.values.count / static_cast<int64_t>(placement.runElements)));
-  BlockReader values(sparse.values, placement.blockElements);
+                      stored.count / static_cast<int64_t>(placement.runElements)));
+  BlockReader values(stored, placement.blockElements);
   BucketSink sink(values, buckets);
   TB_TRY(walkLevels(placement.levels(), values.batch, sink));
-  Bands bands(writer, sparse.fill, placement.totalRuns, placement.runElements, int64_t{1} << bandShift);
+  Bands bands(writer, absent, placement.totalRuns, placement.runElements, int64_t{1} << bandShift);
   buckets.drainInto(bands);
   bands.finish();
   return {};
 }
 
-Status expand(const SparseTensor& given, Output& result) {
-  SparseOperand sparse;
-  TB_TRY(sparse.open(given));
-  const int64_t total = productOf(sparse.shape);
+}  // namespace
+
+Status densifyCodes(SparseOperand& sparse, const Background& absent, Output& result) {
+  int64_t total = 0;
+  TB_TRY(countElements(sparse.shape, "the tensor", total));
   if (sparse.values.count <= total / kNearlyEmpty) TB_TRY(sparse.checkLevels());
   ElementWriter writer;
   TB_TRY(writer.open(result, sparse.values.layoutAs(sparse.shape)));
@@ -131,12 +134,9 @@ Status expand(const SparseTensor& given, Output& result) {
   Placement placement(sparse);
   int64_t slabRuns = 0;
   TB_TRY(placement.findOrderedSlab(slabRuns));
-  if (slabRuns <= kLongestBandWindows * placement.windowRuns) return placeInBands(sparse, placement, slabRuns, writer);
-  return placeThroughBuckets(sparse, placement, writer);
+  if (slabRuns <= kLongestBandWindows * placement.windowRuns)
+    return placeInBands(sparse.values, absent, placement, slabRuns, writer);
+  return placeThroughBuckets(sparse.values, absent, placement, writer);
 }
-
-}  // namespace
-
-Status densify(const SparseTensor& sparse, Output& result) { return afterReading(expand(sparse, result), sparse); }
 
 }  // namespace tensorbits

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/bytes.h"
+
 namespace tensorbits::kernels {
 
 void makeEntries(const int64_t* positions, uint32_t first, std::span<Entry> entries) {
@@ -36,6 +38,19 @@ size_t listDistinct(std::span<const Entry> entries, int64_t previous, int64_t* p
     previous = entry.position;
   }
   return count;
+}
+
+size_t splitLevel(std::span<int64_t> positions, int64_t size, uint8_t* indices, size_t indexBytes, uint32_t* segments) {
+  size_t parents = 0;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const int64_t parent = positions[i] / size;
+    storeAt(indices + i * indexBytes, 0, positions[i] - parent * size);
+    if (parents > 0 && parent == positions[parents - 1]) continue;
+    segments[parents] = static_cast<uint32_t>(i);
+    positions[parents++] = parent;
+  }
+  segments[parents] = static_cast<uint32_t>(positions.size());
+  return parents;
 }
 
 }  // namespace tensorbits::kernels

@@ -29,5 +29,9 @@ void sortByDigit(std::span<const Entry> entries, int shift, int bits, Entry* sor
 /// how many do.
 size_t listDistinct(std::span<const Entry> entries, int64_t previous, int64_t* positions);
 
+/// Splits ascending positions into the indices and the segments of a csr level of `size`, and leaves the positions of
+/// its parents in their place. Returns how many those are. `indices` has 8 bytes of room at each index.
+size_t splitLevel(std::span<int64_t> positions, int64_t size, uint8_t* indices, size_t indexBytes, uint32_t* segments);
+
 }  // namespace kernels
 }  // namespace tensorbits

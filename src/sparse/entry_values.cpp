@@ -109,15 +109,4 @@ Status writeEntryValues(std::span<const Entry> entries, int64_t distinct, const 
   return {};
 }
 
-Status checkSummable(const AnyTensor& values) {
-  Scalar zeroPoint;
-  TB_TRY(defaultFill(values, "values", zeroPoint));
-  const std::optional<Quantization>& scaling = values.quantization;
-  const bool isZero = decodeScalar(zeroPoint.pattern, zeroPoint.dtype) == 0;
-  if (!scaling || (isZero && !scaling->offset && !scaling->codebook)) return {};
-  return fail(
-      ErrorCode::kArgument,
-      "values has a zero point, an offset or a codebook, so its codes cannot be summed; expected dequantize() first");
-}
-
 }  // namespace tensorbits

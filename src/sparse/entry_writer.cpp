@@ -2,21 +2,15 @@
 
 #include "core/bytes.h"
 #include "sparse/entry_values.h"
+#include "sparse/matrix_kernels.h"
 
 namespace tensorbits {
 namespace {
 
-constexpr size_t kBatchesPerWindow = 16;
 constexpr size_t kFewRows = 16;
-
-/// Whether a walk gives ascending positions.
-bool isInOrder(std::span<const Level> levels, int64_t limit) {
-  for (const Level& level : levels) {
-    if (level.order != IndexOrder::kAscending || (level.size > 1 && level.size * level.stride != limit)) return false;
-    if (level.size > 1) limit = level.stride;
-  }
-  return true;
-}
+/// A result has a pointer for each row unless its rows are more than these, and this many for each entry.
+constexpr int64_t kOrdinaryRows = 1 << 20;
+constexpr int64_t kRowsPerEntry = 8;
 
 }  // namespace
 
@@ -34,7 +28,7 @@ Status EntryWriter::writeList(const EntryList& list, const Operand& values, int6
   for (size_t first = 0; first < entries.size(); first += batch) distinct += static_cast<int64_t>(listFrom(first));
   TB_TRY(open(distinct, batch));
   for (size_t first = 0; first < entries.size(); first += batch) take({positions, listFrom(first)});
-  finish();
+  TB_TRY(finish());
   return writeEntryValues(entries, distinct, values, blockElements, valueResult);
 }
 
@@ -42,7 +36,7 @@ Status EntryWriter::writeLevels(std::span<const Level> levels, int64_t limit, co
                                 int64_t blockElements, Output& valueResult) {
   const int64_t count = values.count / blockElements;
   const size_t batch = batchFor(values);
-  if (count > 0 && !isInOrder(levels, limit)) {
+  if (count > 0 && !givesAscendingPositions(levels)) {
     EntryList list;
     TB_TRY(list.allocate(count));
     TB_TRY(walkLevels(levels, batch, list));
@@ -51,15 +45,15 @@ Status EntryWriter::writeLevels(std::span<const Level> levels, int64_t limit, co
   }
   TB_TRY(open(count, batch));
   if (count > 0) TB_TRY(walkLevels(levels, batch, *this));
-  finish();
+  TB_TRY(finish());
   return copyElements(values, values.layoutAs({&values.count, 1}), valueResult);
 }
 
 Status RowWriter::open(int64_t count, size_t batch) {
   TB_TRY(checkIndexable(columns_, count));
   const size_t window = kBatchesPerWindow * batch;
-  TB_TRY(segments_.open(result_.segments(level_), {indexTypeFor(count), {&segmentCount_, 1}}, window));
-  return indices_.open(result_.indices(level_), {indexTypeFor(columns_), {&count, 1}}, window);
+  TB_TRY(segments_.open(result_.part(Part::kSegments, level_), {indexTypeFor(count), {&segmentCount_, 1}}, window));
+  return indices_.open(result_.part(Part::kIndices, level_), {indexTypeFor(columns_), {&count, 1}}, window);
 }
 
 void RowWriter::startRows(int64_t end, uint64_t entry) {
@@ -82,25 +76,84 @@ void RowWriter::take(std::span<const int64_t> positions) {
       startRows(positions[i] / columns_ + 1, written_ + i);
       rowEnd = rowsStarted_ * columns_;
     }
-    kernels::storeAt(indices, i, static_cast<uint32_t>(positions[i] + columns_ - rowEnd));
+    kernels::storeAt(indices, i, static_cast<uint32_t>(positions[i] - rowEnd + columns_));
   }
   indices_.commit(positions.size());
   written_ += positions.size();
 }
 
-void RowWriter::finish() {
+Status RowWriter::finish() {
   startRows(segmentCount_, written_);
   segments_.flush();
   indices_.flush();
+  return {};
+}
+
+Status LevelWriter::open(int64_t count, size_t batch) {
+  const size_t last = shape_.size() - 1;
+  const LevelPlan rows = LevelPlan::unblocked(shape_, order_, last);
+  const int64_t rowCount = productOf(rows.sizes.list().first(last));
+  if (rows.sizes[last] <= kMaxIndexed && rowCount <= kOrdinaryRows + kRowsPerEntry * count) {
+    TB_TRY(rows.describe(shape_, result_));
+    return rows_.emplace(rowCount, rows.sizes[last], last, result_).open(count, batch);
+  }
+  TB_TRY(checkEntryCount(count));
+  return positions_.allocate(count * static_cast<int64_t>(sizeof(int64_t)));
+}
+
+void LevelWriter::take(std::span<const int64_t> positions) {
+  if (rows_) return rows_->take(positions);
+  std::ranges::copy(positions, positions_.as<int64_t>() + count_);
+  count_ += positions.size();
+}
+
+Status LevelWriter::finish() {
+  if (rows_) return rows_->finish();
+  const LevelPlan plan = LevelPlan::unblocked(shape_, order_, 0);
+  TB_TRY(plan.describe(shape_, result_));
+  Buffer indices;
+  Buffer segments;
+  TB_TRY(indices.allocate(static_cast<int64_t>(count_ + 1) * static_cast<int64_t>(sizeof(int64_t))));
+  TB_TRY(segments.allocate(static_cast<int64_t>(count_ + 2) * static_cast<int64_t>(sizeof(uint32_t))));
+  for (size_t level = shape_.size(); level-- > 0;) {
+    const DType dtype = indexTypeFor(plan.sizes[level]);
+    const auto entries = static_cast<int64_t>(count_);
+    count_ = kernels::splitLevel({positions_.as<int64_t>(), count_}, plan.sizes[level], indices.as(),
+                                 dtype.unpackedSize(), segments.as<uint32_t>());
+    // The root is there even without entries.
+    if (level == 0 && count_ == 0) segments.as<uint32_t>()[++count_] = 0;
+    TB_TRY(writeVector(indices.as(), entries, dtype, result_.part(Part::kIndices, level)));
+    TB_TRY(writeVector(segments.as(), static_cast<int64_t>(count_) + 1, indexTypeFor(entries),
+                       result_.part(Part::kSegments, level)));
+  }
+  return {};
 }
 
 Status CoordinateWriter::open(int64_t count, size_t batch) {
   int64_t longest = 0;
   for (const int64_t size : shape_) longest = std::max(longest, size);
-  const DType dtype = longest <= UINT32_MAX ? indexTypeFor(longest) : kInt64;
+  const DType dtype = indexTypeFor(longest == UINT32_MAX ? kMaxIndexed : longest);
   coordinateBytes_ = dtype.unpackedSize();
   const std::array<int64_t, 2> shape{count, std::ssize(shape_)};
   return written_.open(result_, {dtype, shape}, batch * std::max(kBatchesPerWindow, shape_.size()));
+}
+
+Status CoordinateWriter::finish() {
+  written_.flush();
+  return {};
+}
+
+Status CoordinateWriter::writeRows(const CsrLevel& columns, const Operand& values, Output& valueResult) {
+  const size_t batch = batchFor(values);
+  TB_TRY(open(values.count, batch));
+  CsrReader reader(columns, IndexOrder::kAscending, batch);
+  for (CsrReader::Piece piece{}; reader.next(columns.parents(), 1, 0, piece); written_.commit(2 * piece.count)) {
+    kernels::pairCoordinates(piece.offsets, static_cast<uint32_t>(piece.firstParent), piece.indices, piece.count,
+                             written_.reserve(2 * piece.count));
+  }
+  TB_TRY(reader.finish());
+  written_.flush();
+  return copyElements(values, values.layoutAs({&values.count, 1}), valueResult);
 }
 
 void CoordinateWriter::enterRow(int64_t position) {

@@ -1,6 +1,6 @@
-#include "core/read_status.h"
+#include "sparse/conversions.h"
+#include "sparse/cut_levels.h"
 #include "sparse/entry_writer.h"
-#include "sparse/sparse_operand.h"
 
 namespace tensorbits {
 namespace {
@@ -15,6 +15,11 @@ bool isAsResult(const TensorView& view) {
 
 bool isIndexArray(const TensorView& view) { return isAsResult(view) && !view.bitOrder && !view.dtype.isAlwaysPacked(); }
 
+Status shareOrCopy(const Operand& array, Part part, AnyOutput& result) {
+  const IntList shape(&array.count, 1);
+  return result.share(part, shape, 1) ? Status() : copyElements(array, array.layoutAs(shape), result.part(part, 1));
+}
+
 Status checkShapes(IntList shape, IntList block) {
   if (shape.size() != 2) return fail(ErrorCode::kShape, "shape is {}; expected rows and columns", shape);
   if (block.size() == 2 && std::min(block[0], block[1]) > 0 && shape[0] % block[0] == 0 && shape[1] % block[1] == 0)
@@ -22,8 +27,9 @@ Status checkShapes(IntList shape, IntList block) {
   return fail(ErrorCode::kShape, "blockShape is {}; expected a divisor of each size in {}", block, shape);
 }
 
-/// `major` is the axis of the dense level.
-Status wrapOrSort(const CompressedMatrix& matrix, size_t major, SparseOutput& result) {
+}  // namespace
+
+Status codesFromCompressed(const CompressedMatrix& matrix, size_t major, Scalar fill, bool maySort, AnyOutput& result) {
   constexpr std::array<int64_t, 2> kUnblocked{1, 1};
   const IntList block = matrix.blockShape.value_or(kUnblocked);
   TB_TRY(checkShapes(matrix.shape, block));
@@ -39,30 +45,27 @@ Status wrapOrSort(const CompressedMatrix& matrix, size_t major, SparseOutput& re
 
   SparseOperand sparse;
   TB_TRY(
-      sparse.open({matrix.values, {levels.data(), count}, order, blockMap, matrix.shape, matrix.fill}, &kNames[major]));
+      sparse.open({matrix.values.codes, {levels.data(), count}, order, blockMap, matrix.shape, fill}, &kNames[major]));
   std::array blocks{denseLevel(sizes[0], sizes[1]), sparse.levels()[1]};
   blocks[1].stride = 1;
   TB_TRY(blocks[1].check(matrix.duplicates));
-  result.describe({sizes.data(), count}, {kFormats.data(), count}, order, blockMap);
-  result.setFill(matrix.fill);
+  TB_TRY(result.setLevels({matrix.shape, {sizes.data(), count}, {kFormats.data(), count}, order, blockMap}));
 
-  const bool isDistinct = matrix.duplicates == Duplicates::kRefuse || blocks[1].order == IndexOrder::kAscending;
-  if (isDistinct && isAsResult(matrix.values) && isIndexArray(matrix.pointers) && isIndexArray(matrix.indices) &&
-      result.borrowInputs(sparse.values.shape())) {
-    return {};
+  const bool ascends = blocks[1].order == IndexOrder::kAscending;
+  if ((ascends || matrix.duplicates == Duplicates::kRefuse) && isAsResult(matrix.values.codes) &&
+      isIndexArray(matrix.pointers) && isIndexArray(matrix.indices) &&
+      result.share(Part::kCodes, sparse.values.shape())) {
+    TB_TRY(shareOrCopy(blocks[1].csr->segments(), Part::kSegments, result));
+    return shareOrCopy(blocks[1].csr->indices(), Part::kIndices, result);
+  }
+  if (ascends) return copyLevels(sparse, result);
+  if (!maySort) {
+    return fail(
+        ErrorCode::kArgument,
+        "values is quantized in blocks, which sorting would mix up; expected ascending indices, or dequantize() first");
   }
   return RowWriter(sizes[0], sizes[1], 1, result)
-      .writeLevels(blocks, sizes[0] * sizes[1], sparse.values, block[0] * block[1], result.values());
+      .writeLevels(blocks, sizes[0] * sizes[1], sparse.values, block[0] * block[1], result.part(Part::kCodes));
 }
-
-Status fromCompressed(const CompressedMatrix& matrix, size_t major, SparseOutput& result) {
-  return afterReading(wrapOrSort(matrix, major, result), matrix.pointers, matrix.indices, matrix.values);
-}
-
-}  // namespace
-
-Status fromCsr(const CompressedMatrix& matrix, SparseOutput& result) { return fromCompressed(matrix, 0, result); }
-
-Status fromCsc(const CompressedMatrix& matrix, SparseOutput& result) { return fromCompressed(matrix, 1, result); }
 
 }  // namespace tensorbits

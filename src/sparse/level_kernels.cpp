@@ -88,8 +88,9 @@ void spreadFromParents(const int64_t* bases, int64_t first, size_t count, int64_
   bases += first / size;
   for (int64_t index = first % size; count > 0; index = 0) {
     const auto siblings = static_cast<size_t>(std::min(size - index, static_cast<int64_t>(count)));
-    int64_t position = *bases++ + index * stride;
-    for (const int64_t* const end = positions + siblings; positions != end; position += stride) *positions++ = position;
+    auto position = static_cast<uint64_t>(*bases++ + index * stride);  // One step past the last may not fit int64.
+    for (const int64_t* const end = positions + siblings; positions != end; position += static_cast<uint64_t>(stride))
+      *positions++ = static_cast<int64_t>(position);
     count -= siblings;
   }
 }

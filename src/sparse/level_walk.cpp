@@ -32,8 +32,13 @@ class Expander final : public PositionSink {
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
     for (CsrReader::Piece piece{}; reader_->next(nextParent_, 1, 0, piece);) {
       auto* positions = positions_.reserve<int64_t>(piece.count);
-      kernels::addToParents(parents.data() + (piece.firstParent - first), piece.offsets, piece.indices, piece.count,
-                            level_.stride, positions);
+      const int64_t* const bases = parents.data() + (piece.firstParent - first);
+      if (piece.wideIndices == nullptr) {
+        kernels::addToParents(bases, piece.offsets, piece.indices, piece.count, level_.stride, positions);
+      } else {
+        for (size_t i = 0; i < piece.count; ++i)
+          positions[i] = bases[piece.offsets[i]] + piece.wideIndices[i] * level_.stride;
+      }
       below_.take({positions, piece.count});
     }
   }
@@ -47,6 +52,17 @@ class Expander final : public PositionSink {
 };
 
 }  // namespace
+
+bool givesAscendingPositions(std::span<const Level> levels) {
+  int64_t reach = 0;  // Of the levels below.
+  for (size_t i = levels.size(); i-- > 0;) {
+    const Level& level = levels[i];
+    if (level.size <= 1) continue;
+    if (level.order != IndexOrder::kAscending || level.stride <= reach) return false;
+    reach += (level.size - 1) * level.stride;
+  }
+  return true;
+}
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each level.
 Status walkLevels(std::span<const Level> levels, size_t batch, PositionSink& sink) {

@@ -19,6 +19,9 @@ struct Level {
 
 constexpr Level denseLevel(int64_t size, int64_t stride) { return {size, stride, nullptr, IndexOrder::kAscending}; }
 
+/// Whether a walk of checked levels does.
+bool givesAscendingPositions(std::span<const Level> levels);
+
 /// Gives the position of each node of the last level, in the order they are stored, up to `batch` at a time. It reads
 /// each array once, and checks it on the way.
 Status walkLevels(std::span<const Level> levels, size_t batch, PositionSink& sink);

@@ -42,12 +42,12 @@ Status Mask::markRoot() {
 int64_t Mask::count() const { return kernels::countBits(words(), static_cast<size_t>(divideRoundingUp(size_, 64))); }
 
 Status Mask::writeLevel(size_t level, int64_t size, const Mask& ancestors, int64_t parentsEach, size_t window,
-                        SparseOutput& result) const {
+                        AnyOutput& result) const {
   const int64_t entries = count();
   const int64_t segmentCount = ancestors.count() * parentsEach + 1;
   TB_TRY(checkIndexable(size, entries));
   Appender segments;
-  TB_TRY(segments.open(result.segments(level), {indexTypeFor(entries), {&segmentCount, 1}}, 2 * window));
+  TB_TRY(segments.open(result.part(Part::kSegments, level), {indexTypeFor(entries), {&segmentCount, 1}}, 2 * window));
   segments.append(0, entries == 0 ? segmentCount : 1);
   kernels::BitCounter counter{words()};
   Buffer buffer;
@@ -69,7 +69,7 @@ Status Mask::writeLevel(size_t level, int64_t size, const Mask& ancestors, int64
     }
   }
   segments.flush();
-  return writeIndices(size, entries, window, result.indices(level));
+  return writeIndices(size, entries, window, result.part(Part::kIndices, level));
 }
 
 Status Mask::writeIndices(int64_t size, int64_t entries, size_t window, Output& result) const {

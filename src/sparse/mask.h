@@ -27,7 +27,7 @@ class Mask {
   /// Writes the segments and indices of a csr level of `size`. Each present position of `ancestors`, which is the csr
   /// level above or the root, has `parentsEach` segments.
   Status writeLevel(size_t level, int64_t size, const Mask& ancestors, int64_t parentsEach, size_t window,
-                    SparseOutput& result) const;
+                    AnyOutput& result) const;
 
  private:
   Status writeIndices(int64_t size, int64_t entries, size_t window, Output& result) const;

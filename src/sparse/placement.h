@@ -14,7 +14,9 @@ class Placement {
 
   std::span<const Level> levels() const { return {levels_.data(), levelCount_}; }
   /// Whether the levels are just those of a CSR matrix.
-  bool isRows() const { return levelCount_ == 2 && levels_[0].csr == nullptr && levels_[1].csr != nullptr; }
+  bool isRows() const {
+    return levelCount_ == 2 && levels_[0].csr == nullptr && levels_[1].csr != nullptr && !levels_[1].csr->isWide();
+  }
 
   /// Finds the shortest slabs, down to about a window, that a walk finishes one after another. That may take a check
   /// of a level, to learn whether its indices ascend.

@@ -1,7 +1,6 @@
 #include "sparse/sparse_operand.h"
 
 #include "convert/converter.h"
-#include "core/read_status.h"
 #include "sparse/sparse_layout.h"
 
 namespace tensorbits {
@@ -32,9 +31,9 @@ Status completeAxis(size_t axis, int64_t& size, int64_t& blocks, int64_t& blockS
     return fail(kFormat, "the size of axis {} or of its blocks is unknown; expected shape, or a size on its levels",
                 axis);
   }
-  if (blocks > kMaxElements / blockSize) {
-    return fail(ErrorCode::kLimit, "axis {} has {} blocks of {}; the limit is {} elements", axis, blocks, blockSize,
-                kMaxElements);
+  if (blocks > INT64_MAX / blockSize) {
+    return fail(ErrorCode::kLimit, "axis {} has {} blocks of {}; the limit is {} positions", axis, blocks, blockSize,
+                INT64_MAX);
   }
   if (size == kUnknown) size = blocks * blockSize;
   if (size == blocks * blockSize) return {};
@@ -42,6 +41,11 @@ Status completeAxis(size_t axis, int64_t& size, int64_t& blocks, int64_t& blockS
 }
 
 }  // namespace
+
+SparseTensor sparseTensorOf(const AnyTensor& tensor) {
+  const auto [levels, order, blockMap, shape, fill, followsEntries] = tensor.sparsity.value_or(Sparsity());
+  return {tensor.codes, levels, order, blockMap, shape, fill.value_or(Scalar())};
+}
 
 Status SparseOperand::open(const SparseTensor& sparse, const CsrNames* names) {
   levelCount_ = sparse.levels.size();
@@ -67,10 +71,13 @@ Status SparseOperand::open(const SparseTensor& sparse, const CsrNames* names) {
     Level& level = levels_[i];
     level.csr = isCsr(sparse.levels[i]) ? next : nullptr;
     level.order = level.csr != nullptr ? IndexOrder::kUnchecked : IndexOrder::kAscending;
+    if (level.size > 0 && positions > INT64_MAX / level.size)
+      return fail(kFormat, "a level above levels[{}] has more entries than positions; expected each position once", i);
     if (level.csr != nullptr) TB_TRY(next++->open(sparse.levels[i], i, names, level.size, positions));
     positions = level.csr != nullptr ? level.csr->entries() : positions * level.size;
   }
   TB_TRY(checkValueCount(values, positions, "position of the last level"));
+  statedFill = sparse.fill;
   return encodeScalar(sparse.fill, values.dtype, "fill", fill);
 }
 
@@ -88,7 +95,7 @@ Status SparseOperand::resolveShape(const SparseTensor& sparse, const Dims& order
   if (sparse.shape) {
     if (sparse.shape->size() != rank)
       return fail(kFormat, "shape is {}; expected rank {}, as the levels have", *sparse.shape, rank);
-    TB_TRY(countElements(*sparse.shape, "the tensor", count, kFormat));
+    TB_TRY(countPositions(*sparse.shape, "the tensor", count, kFormat));
   }
   shape = sparse.shape ? Dims(*sparse.shape) : Dims(rank, kUnknown);
   for (size_t axis = 0; axis < rank; ++axis) {
@@ -96,7 +103,7 @@ Status SparseOperand::resolveShape(const SparseTensor& sparse, const Dims& order
     TB_TRY(completeAxis(axis, shape[axis], sizes[axis],
                         blockOf[axis] == kUnknown ? unblocked : sizes[static_cast<size_t>(blockOf[axis])]));
   }
-  TB_TRY(countElements(shape, "the tensor", count));
+  TB_TRY(countPositions(shape, "the tensor", count));
   TB_TRY(checkLevelSizes(sizes));
 
   for (size_t i = 0; i < levelCount_; ++i) {
@@ -104,26 +111,38 @@ Status SparseOperand::resolveShape(const SparseTensor& sparse, const Dims& order
     const bool isInBlock = dimension >= rank;
     const bool countsBlocks = !isInBlock && blockOf[dimension] != kUnknown;
     levels_[i].size = sizes[dimension];
-    places_[i] = {isInBlock ? static_cast<size_t>(sparse.blockMap[dimension - rank]) : dimension,
-                  countsBlocks ? sizes[static_cast<size_t>(blockOf[dimension])] : 1};
+    moves_[i] = {isInBlock ? static_cast<size_t>(sparse.blockMap[dimension - rank]) : dimension,
+                 countsBlocks ? sizes[static_cast<size_t>(blockOf[dimension])] : 1};
   }
   setStrides(stridesOf(shape));
   return {};
 }
 
 void SparseOperand::setStrides(IntList strides) {
-  for (size_t i = 0; i < levelCount_; ++i) levels_[i].stride = strides[places_[i].axis] * places_[i].step;
+  for (size_t i = 0; i < levelCount_; ++i) levels_[i].stride = strides[moves_[i].axis] * moves_[i].step;
+}
+
+LevelPlan SparseOperand::plan() const {
+  LevelPlan plan;
+  for (size_t i = 0; i < levelCount_; ++i) plan.add(axisOf(i), levels_[i].size, levels_[i].csr != nullptr);
+  return plan;
+}
+
+Dims SparseOperand::axisOrder() const {
+  Dims order;
+  while (order.size() < shape.size()) order.push(static_cast<int64_t>(axisOf(order.size())));
+  return order;
+}
+
+const Level* SparseOperand::compressedLevel() const {
+  const bool isMatrix = levelCount_ == 2 && shape.size() == 2;
+  return isMatrix && levels_[0].csr == nullptr && levels_[1].csr != nullptr && !levels_[1].csr->isWide() ? &levels_[1]
+                                                                                                         : nullptr;
 }
 
 Status SparseOperand::checkLevels() {
   for (Level& level : std::span(levels_.data(), levelCount_)) TB_TRY(level.check());
   return {};
-}
-
-Status checkSparse(const SparseTensor& sparse) {
-  SparseOperand operand;
-  Status status = operand.open(sparse);
-  return afterReading(status.ok() ? operand.checkLevels() : std::move(status), sparse);
 }
 
 }  // namespace tensorbits

@@ -1,11 +1,9 @@
-#include "convert/converter.h"
 #include "core/copy_kernels.h"
-#include "core/read_status.h"
 #include "elements/element_writer.h"
 #include "elements/permute.h"
+#include "sparse/conversions.h"
 #include "sparse/mask.h"
 #include "sparse/mask_kernels.h"
-#include "sparse/sparse_layout.h"
 
 // In traversal order a tensor is a plain array whose axes are the levels. A mask says which of its elements are
 // present, and merging the bits under each position of a csr level gives that level's mask.
@@ -87,7 +85,7 @@ Status writeValues(const Operand& elements, const Mask& blocks, int64_t blockEle
 }
 
 /// Goes up through the csr levels, of which there is at least one. The root counts as a level that is always present.
-Status writeCompressed(const Operand& elements, const Levels& levels, uint64_t fill, SparseOutput& result) {
+Status writeCompressed(const Operand& elements, const Levels& levels, uint64_t fill, AnyOutput& result) {
   const size_t count = levels.sizes.size();
   Mask below;
   TB_TRY(below.markPresent(elements, fill));
@@ -111,41 +109,32 @@ Status writeCompressed(const Operand& elements, const Levels& levels, uint64_t f
       }
       below.swap(merged);
     }
-    if (!belowIsLevel) TB_TRY(writeValues(elements, below, groupSize, result.values()));
+    if (!belowIsLevel) TB_TRY(writeValues(elements, below, groupSize, result.part(Part::kCodes)));
     belowIsLevel = true;
     belowDepth = depth;
   }
   return {};
 }
 
-Status compress(const TensorView& dense, const SparsifyOptions& options, SparseOutput& result) {
-  Operand source;
-  TB_TRY(source.open(dense, "dense"));
-  Levels levels;
-  TB_TRY(planLevels(source.shape(), options, levels));
-  uint64_t fill = 0;
-  TB_TRY(encodeScalar(options.fill, source.dtype, "fill", fill));
-  const std::span<const LevelFormat> formats(levels.formats.data(), levels.sizes.size());
-  result.describe(levels.sizes, formats, levels.order, levels.blockMap);
-  result.setFill(options.fill);
+}  // namespace
 
-  Operand elements = source;
-  HeapTensor permuted(source.windowBytes());
-  if (const Permutation moves(levels.splitShape, levels.splitOrder); source.count > 0 && !moves.movesNothing()) {
-    TB_TRY(permuted.allocate({}, source.count * static_cast<int64_t>(source.elementSize())));
-    permuteElements(source, moves, permuted);
+Status sparsifyCodes(const Operand& dense, const SparsifyOptions& options, uint64_t fill, AnyOutput& result) {
+  Levels levels;
+  TB_TRY(planLevels(dense.shape(), options, levels));
+  const std::span<const LevelFormat> formats(levels.formats.data(), levels.sizes.size());
+  TB_TRY(result.setLevels({dense.shape(), levels.sizes, formats, levels.order, levels.blockMap}));
+
+  Operand elements = dense;
+  HeapTensor permuted(dense.windowBytes());
+  if (const Permutation moves(levels.splitShape, levels.splitOrder); dense.count > 0 && !moves.movesNothing()) {
+    TB_TRY(permuted.allocate({}, dense.count * static_cast<int64_t>(dense.elementSize())));
+    permuteElements(dense, moves, permuted);
     elements.readUnpackedFrom(permuted);
   }
   if (std::find(formats.begin(), formats.end(), LevelFormat::kCsr) == formats.end()) {
-    return copyElements(elements, source.layoutAs({&source.count, 1}), result.values());
+    return copyElements(elements, dense.layoutAs({&dense.count, 1}), result.part(Part::kCodes));
   }
   return writeCompressed(elements, levels, fill, result);
-}
-
-}  // namespace
-
-Status sparsify(const TensorView& dense, const SparsifyOptions& options, SparseOutput& result) {
-  return afterReading(compress(dense, options, result), dense);
 }
 
 }  // namespace tensorbits

@@ -1,57 +1,68 @@
-#include "core/bytes.h"
-#include "core/read_status.h"
+#include "sparse/conversions.h"
+#include "sparse/counting_sort.h"
+#include "sparse/cut_levels.h"
 #include "sparse/entry_writer.h"
-#include "sparse/sparse_operand.h"
 
 namespace tensorbits {
 namespace {
 
-/// `major` is the axis of the dense level.
-Status compressAlong(const SparseTensor& given, size_t major, SparseOutput& result) {
-  SparseOperand sparse;
-  TB_TRY(sparse.open(given));
-  const IntList shape = sparse.shape;
-  if (shape.size() != 2)
-    return fail(ErrorCode::kShape, "the tensor has the shape {}; expected a matrix. toCoo() takes any rank", shape);
-  TB_TRY(sparse.checkLevels());
-
-  const size_t minor = 1 - major;
-  const std::array sizes{shape[major], shape[minor]};
-  std::array<int64_t, 2> strides{1, 1};
-  strides[major] = shape[minor];
-  sparse.setStrides(strides);
-  result.describe(sizes, std::array{LevelFormat::kDense, LevelFormat::kCsr},
-                  std::array{static_cast<int64_t>(major), static_cast<int64_t>(minor)}, {});
-  result.setFill(given.fill);
-  return RowWriter(sizes[0], sizes[1], 1, result)
-      .writeLevels(sparse.levels(), productOf(shape), sparse.values, 1, result.values());
-}
-
-Status listCoordinates(const SparseTensor& given, const CooOutputs& results) {
-  SparseOperand sparse;
-  TB_TRY(sparse.open(given));
-  TB_TRY(sparse.checkLevels());
-  const IntList shape = sparse.shape;
-  const int64_t rank = std::ssize(shape);
-  ElementWriter sizes;
-  TB_TRY(sizes.open(results.shape, {kInt64, {&rank, 1}}));
-  sizes.write(kernels::bytesOf(shape.data()), shape.size());
-  return CoordinateWriter(shape, results.indices)
-      .writeLevels(sparse.levels(), productOf(shape), sparse.values, 1, results.values);
+/// Turns CSR into CSC, or the reverse. It leaves `result` alone unless it sets `isDone`.
+Status tryCounting(const CsrLevel& level, const Operand& values, AnyOutput& result, bool& isDone) {
+  CountingSort sort(level.size(), level.parents(), values);
+  if (!sort.isWorthTrying()) return {};
+  for (int pass = 0; pass < 2; ++pass) {
+    TB_TRY(sort.startPass());
+    // The order within a segment does not matter, and the sort gives up on a repeat.
+    CsrReader reader(level, IndexOrder::kShuffled, batchFor(values));
+    for (CsrReader::Piece piece{}; reader.next(level.parents(), 1, 0, piece);) {
+      if (!sort.take({piece.indices, piece.offsets, piece.count, 1, static_cast<uint32_t>(piece.firstParent)}))
+        return {};
+    }
+    TB_TRY(reader.finish());
+  }
+  isDone = true;
+  return sort.write(result);
 }
 
 }  // namespace
 
-Status toCsr(const SparseTensor& sparse, SparseOutput& result) {
-  return afterReading(compressAlong(sparse, 0, result), sparse);
+Status codesToCompressed(SparseOperand& sparse, size_t major, AnyOutput& result) {
+  const IntList shape = sparse.shape;
+  if (shape.size() != 2)
+    return fail(ErrorCode::kShape, "the tensor has the shape {}; expected a matrix. toCoo() takes any rank", shape);
+  const size_t minor = 1 - major;
+  if (std::max(shape[0], shape[1]) > kMaxIndexed) {
+    return fail(ErrorCode::kLimit, "the tensor has the shape {}; the limit for an axis is {}. toCoo() takes any", shape,
+                kMaxIndexed);
+  }
+  TB_TRY(LevelPlan::unblocked(shape, std::array{static_cast<int64_t>(major), static_cast<int64_t>(minor)}, 1)
+             .describe(shape, result));
+
+  const Level* const compressed = sparse.compressedLevel();
+  if (compressed != nullptr && sparse.majorAxis() != major) {
+    bool isDone = false;
+    TB_TRY(tryCounting(*compressed->csr, sparse.values, result, isDone));
+    if (isDone) return {};
+  }
+  TB_TRY(sparse.checkLevels());
+  std::array<int64_t, 2> strides{1, 1};
+  strides[major] = shape[minor];
+  sparse.setStrides(strides);
+  if (compressed != nullptr && sparse.majorAxis() == major && compressed->order == IndexOrder::kAscending)
+    return copyLevels(sparse, result);
+  return RowWriter(shape[major], shape[minor], 1, result)
+      .writeLevels(sparse.levels(), productOf(shape), sparse.values, 1, result.part(Part::kCodes));
 }
 
-Status toCsc(const SparseTensor& sparse, SparseOutput& result) {
-  return afterReading(compressAlong(sparse, 1, result), sparse);
-}
-
-Status toCoo(const SparseTensor& sparse, const CooOutputs& results) {
-  return afterReading(listCoordinates(sparse, results), sparse);
+Status codesToCoo(SparseOperand& sparse, Output& indices, Output& values) {
+  TB_TRY(sparse.checkLevels());
+  CoordinateWriter writer(sparse.shape, indices);
+  const Level* const columns = sparse.compressedLevel();
+  if (columns != nullptr && sparse.majorAxis() == 0 && columns->order == IndexOrder::kAscending &&
+      sparse.shape[0] <= kMaxIndexed) {
+    return writer.writeRows(*columns->csr, sparse.values, values);
+  }
+  return writer.writeLevels(sparse.levels(), productOf(sparse.shape), sparse.values, 1, values);
 }
 
 }  // namespace tensorbits

@@ -94,11 +94,9 @@ TEST_F(TwoRows, OnlyOneScaleSurvivesAGather) {
 }
 
 TEST_F(TwoRows, TheDefaultFillIsTheZeroPoint) {
-  Scalar fill;
-  ASSERT_TRUE(succeeds(defaultFill(perTensor, "values", fill)));
-  EXPECT_EQ(fill.pattern, 8U);
-  ASSERT_TRUE(succeeds(defaultFill({codes}, "values", fill)));
-  EXPECT_EQ(fill.pattern, 0U);
+  AnyBuffer sparse;
+  ASSERT_TRUE(succeeds(sparsify(perTensor, {}, sparse)));
+  EXPECT_EQ(sparse.view().sparsity.value_or(Sparsity()).fill.value_or(Scalar()).pattern, Scalar::ofDouble(8).pattern);
 }
 
 TEST_F(TwoRows, AVariableKeepsItsScale) {

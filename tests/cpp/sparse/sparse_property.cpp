@@ -3,63 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sparse_choices.h"
 #include "support/reference.h"
 
 namespace tensorbits::testing {
 namespace {
 
 using reference::codeOf;
-
-SparseSample chooseLevels(Choices& choices, Ints& shape, Ints& blockShape) {
-  SparseSample layout;
-  Ints sizes = shape;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    blockShape.push_back(countOf(shape) < 600 ? choices.pick<int64_t>({1, 1, 2, 3, 4}) : 1);
-    shape[axis] *= blockShape[axis];
-    if (blockShape[axis] > 1) layout.blockMap.push_back(static_cast<int64_t>(axis));
-    if (blockShape[axis] > 1) sizes.push_back(blockShape[axis]);
-  }
-  layout.traversalOrder = choices.permutation(shape.size());
-  if (choices.oneIn(2)) std::sort(layout.traversalOrder.begin(), layout.traversalOrder.end());
-  for (const int64_t block : choices.permutation(layout.blockMap.size(), std::ssize(shape)))
-    layout.traversalOrder.push_back(block);
-  for (const int64_t dimension : layout.traversalOrder) {
-    layout.levels.push_back(
-        {choices.oneIn(dimension < std::ssize(shape) ? 2 : 4), sizes[static_cast<size_t>(dimension)]});
-  }
-  return layout;
-}
-
-/// Swaps, changes, adds or drops an entry somewhere. The result may or may not be sound.
-void disturb(Choices& choices, SparseSample& sparse) {
-  SparseSample::Level& level = sparse.levels[choices.index(sparse.levels.size())];
-  Ints& list = choices.oneIn(4) ? level.segments : level.indices;
-  if (list.empty()) return;
-  const size_t i = choices.index(list.size());
-  switch (choices.between(0, 5)) {
-    case 0:
-      list[i] = choices.between(-1, level.size + 1);
-      break;
-    case 1:
-      list.resize(choices.oneIn(2) ? list.size() - 1 : list.size() + 1);
-      break;
-    default:
-      std::swap(list[i], list[i == 0 ? 0 : i - 1]);
-  }
-}
-
-DType chooseIndexType(Choices& choices) {
-  return choices.pick<DType>({kInt32, kInt64, kInt16, kUint16, kUint32, kFloat64, uintType(19)});
-}
-
-/// Gives each segment of the last level, if that is csr, its entries in reverse.
-void reverseLastLevel(SparseSample& sparse) {
-  SparseSample::Level& level = sparse.levels.back();
-  for (size_t i = 1; i < level.segments.size(); ++i) {
-    std::reverse(level.indices.begin() + level.segments[i - 1], level.indices.begin() + level.segments[i]);
-    std::reverse(sparse.values.codes.begin() + level.segments[i - 1], sparse.values.codes.begin() + level.segments[i]);
-  }
-}
 
 /// The row-major layout with a csr level on the last axis, of the elements that are stored.
 SparseSample rowsOf(const Sample& dense, const std::vector<bool>& isStored) {
@@ -206,7 +156,7 @@ std::string summingAgrees(Choices& choices) {
     interleaved.insert(interleaved.end(), coordinates.begin(), coordinates.end());
     for (size_t axis = 0; axis < shape.size(); ++axis) axes[axis].push_back(coordinates[axis]);
   }
-  CooTensor entries{.shape = shape, .values = store(of(dtype, numbers)), .duplicates = duplicates};
+  CooTensor entries{.shape = shape, .values = {store(of(dtype, numbers))}, .duplicates = duplicates};
   std::vector<TensorView> views;
   views.reserve(axes.size());
   for (const Ints& axis : axes) views.push_back(store(ofInts(chooseIndexType(choices), axis)));
@@ -237,7 +187,7 @@ std::string summingAgrees(Choices& choices) {
   const CompressedMatrix matrix{matrixShape,
                                 store(ofInts(chooseIndexType(choices), pointers)),
                                 store(ofInts(chooseIndexType(choices), indices)),
-                                store(of(dtype, byRows)),
+                                {store(of(dtype, byRows))},
                                 std::nullopt,
                                 duplicates};
   return difference +

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "operand_property.h"
 #include "sparse_property.h"
 #include "support/expect.h"
 
@@ -32,7 +33,7 @@ TEST(Densify, RefusesUnsoundLevels) {
   for (const auto& [sparse, text] : cases) {
     Result result;
     EXPECT_TRUE(refused(densify(StoredSparse(sparse).tensor, result), ErrorCode::kFormat, text));
-    EXPECT_TRUE(refused(checkSparse(StoredSparse(sparse).tensor), ErrorCode::kFormat, text));
+    EXPECT_TRUE(refused(toCoo(StoredSparse(sparse).tensor, {discard, discard, discard}), ErrorCode::kFormat, text));
   }
 }
 
@@ -42,7 +43,7 @@ TEST(Densify, RefusesUnsoundOrders) {
     SparseSample sparse = matrix({0, 2, 3}, {0, 2, 1});
     sparse.traversalOrder = order;
     sparse.blockMap = blockMap;
-    EXPECT_TRUE(refused(checkSparse(StoredSparse(sparse).tensor), ErrorCode::kFormat));
+    EXPECT_TRUE(refused(densify(StoredSparse(sparse).tensor, discard), ErrorCode::kFormat));
   }
 }
 
@@ -68,7 +69,8 @@ TEST(Densify, TakesTheFillAsANumberOfTheDtype) {
     ASSERT_TRUE(succeeds(densify(StoredSparse({of(dtype, {}), {{true, 2, {0, 0}}}, {0}, {}, fill}).tensor, result)));
     EXPECT_EQ(result.sample().codes, Codes(2, code));
   }
-  EXPECT_TRUE(refused(checkSparse(StoredSparse({of(kInt8, {1}), {}, {}, {}, 0.5}).tensor), ErrorCode::kValue, "fill"));
+  EXPECT_TRUE(
+      refused(densify(StoredSparse({of(kInt8, {1}), {}, {}, {}, 0.5}).tensor, discard), ErrorCode::kValue, "fill"));
 }
 
 TEST(Densify, SkipsEmptyBandsOfAFreshResult) {
@@ -106,6 +108,8 @@ TEST(Sparsify, KeepsNegativeZeroAndRefusesBadBlocks) {
   EXPECT_TRUE(refused(sparsify(Stored(zeros(kUint8, {3})), {.blockShape = blockShape}, result), ErrorCode::kShape));
 }
 
+TEST(Sparse, MovesAsItsDenseElementsDo) { expectForSeeds(2000, sparseMoveAgrees); }
+TEST(Sparse, KeepsTheNumbersOfItsGroups) { expectForSeeds(500, quantizedSparseAgrees); }
 TEST(Sparse, ListsEntriesInOrder) { expectForSeeds(600, listingAgrees); }
 TEST(Sparse, SortsAndSumsEntries) { expectForSeeds(600, summingAgrees); }
 TEST(FromBitmask, AgreesWithTheReference) { expectForSeeds(300, bitmaskAgrees); }
@@ -159,8 +163,9 @@ TEST(Sparse, EndsWithTheFailureOfAnInput) {
   const SparseTensor sparse{sound, levels};
   SparseBuffer result;
   for (const Status& status :
-       {checkSparse(sparse), densify(sparse, discard), toCsr(sparse, result), toCsc(sparse, result),
-        toCoo(sparse, {discard, discard, discard}), sparsify(broken, {}, result), fromCoo(shape, broken, sound, result),
+       {transpose(sparse, std::nullopt, result), densify(sparse, discard), toCsr(sparse, result), toCsc(sparse, result),
+        toCoo(sparse, {discard, discard, discard}), sparsify(broken, {}, result),
+        fromCoo({.shape = shape, .indices = broken, .values = sound}, result),
         fromCsr({shape, sound, broken, sound}, result), fromCsc({shape, broken, sound, sound}, result),
         fromBitmask(Stored(of(kBool, {1, 1, 1})), broken, {}, result)}) {
     EXPECT_TRUE(refused(status, ErrorCode::kIo));
@@ -194,15 +199,17 @@ TEST(Densify, RefusesIndicesThatChangeDuringTheCall) {
   Stored values(zeros(kUint8, {ChangingIndices::kCount}));
   const std::array levels{SparseLevel{LevelFormat::kCsr, 4000, segments, {&indices, kInt32}}};
   Result result;
-  EXPECT_TRUE(refused(densify({values, levels}, result), ErrorCode::kFormat, "changed"));
+  EXPECT_TRUE(refused(densify(SparseTensor{values, levels}, result), ErrorCode::kFormat, "changed"));
 }
 
 TEST(FromCoo, RefusesBadPositions) {
   for (const Numbers& coordinates : std::vector<Numbers>{{0, 1, 0, 1}, {0, 3, 1, 1}, {-1, 0, 1, 1}, {0.5, 0, 1, 1}}) {
     SparseResult result;
-    EXPECT_TRUE(
-        refused(fromCoo(Ints{2, 3}, Stored(of(kFloat64, coordinates, Ints{2, 2})), Stored(of(kUint8, {1, 2})), result),
-                ErrorCode::kFormat));
+    EXPECT_TRUE(refused(fromCoo({.shape = Ints{2, 3},
+                                 .indices = Stored(of(kFloat64, coordinates, Ints{2, 2})),
+                                 .values = Stored(of(kUint8, {1, 2}))},
+                                result),
+                        ErrorCode::kFormat));
   }
 }
 

@@ -96,13 +96,16 @@ StoredSparse::StoredSparse(SparseSample sample, DType indexType, size_t window) 
             Scalar::ofDouble(sample_.fill)};
 }
 
-void SparseResult::describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder,
-                            IntList blockMap) {
-  for (size_t i = 0; i < sizes.size(); ++i) described_.levels.push_back({formats[i] == LevelFormat::kCsr, sizes[i]});
-  described_.traversalOrder.assign(traversalOrder.begin(), traversalOrder.end());
-  described_.blockMap.assign(blockMap.begin(), blockMap.end());
-  arrays_.resize(2 * sizes.size());
+Status SparseResult::setLevels(const SparseLevels& levels) {
+  for (size_t i = 0; i < levels.sizes.size(); ++i)
+    described_.levels.push_back({levels.formats[i] == LevelFormat::kCsr, levels.sizes[i]});
+  described_.traversalOrder.assign(levels.traversalOrder.begin(), levels.traversalOrder.end());
+  described_.blockMap.assign(levels.blockMap.begin(), levels.blockMap.end());
+  arrays_.resize(2 * levels.sizes.size());
+  return {};
 }
+
+void SparseResult::setFill(Scalar fill) { described_.fill = reference::numberOf(fill.pattern, fill.dtype); }
 
 SparseSample SparseResult::sample() const {
   SparseSample sample = described_;

@@ -127,12 +127,13 @@ class StoredSparse {
   std::vector<SparseLevel> levels_;
 };
 
-class SparseResult final : public SparseOutput {
+class SparseResult final : public AnyOutput {
  public:
-  void describe(IntList sizes, std::span<const LevelFormat> formats, IntList traversalOrder, IntList blockMap) override;
-  Output& values() override { return values_; }
-  Output& segments(size_t level) override { return arrays_[2 * level]; }
-  Output& indices(size_t level) override { return arrays_[2 * level + 1]; }
+  Status setLevels(const SparseLevels& levels) override;
+  void setFill(Scalar fill) override;
+  Output& part(Part part, size_t level) override {
+    return part == Part::kCodes ? values_ : arrays_[2 * level + (part == Part::kIndices ? 1 : 0)];
+  }
 
   SparseSample sample() const;
 

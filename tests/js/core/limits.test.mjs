@@ -68,10 +68,9 @@ test('more working memory than the heap holds is a LIMIT, and the next call work
   assert.deepEqual(bits.unpack({ data: byte, dtype: 'uint4' }).data, Uint8Array.of(7, 0));
 });
 
-test('a csr level has at most 2^32 - 2 positions', () => {
-  const row = (size) =>
-    bits.fromCsr({ shape: [1, size], rowPointers: [0, 1], columnIndices: [size - 1], values: byte });
-  assert.deepEqual(row(2 ** 32 - 2).shape, [1, 2 ** 32 - 2]);
+test('toCsr gives indices of up to 2^32 - 2 columns', () => {
+  const row = (size) => bits.toCsr(bits.fromCoo({ shape: [1, size], indices: [size - 1], values: byte }));
+  assert.deepEqual(row(2 ** 32 - 2).columnIndices, Uint32Array.of(2 ** 32 - 3));
   refuses('LIMIT', () => row(2 ** 32 - 1), /4294967294/);
 });
 

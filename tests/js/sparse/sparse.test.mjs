@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { densify, fromCoo, fromCsc, fromCsr, sparsify } from 'tensorbits';
 import { anyType, SCALES, seed, size } from '../support/arbitraries.mjs';
 import { forAll, refuses } from '../support/checks.mjs';
-import { layoutsNear, referenceDensify } from '../support/sparse.mjs';
+import { fillOf, layoutsNear, referenceDensify } from '../support/sparse.mjs';
 import {
   bitsOf,
   coordinatesOf,
@@ -24,13 +24,6 @@ const csr = (change = {}) => ({
     { format: 'csr', size: 4, segments: [0, 3, 3, 5], indices: [0, 2, 3, 0, 3], ...change },
   ],
 });
-
-/** A fill that the dtype holds, and its bit pattern. */
-function fillOf({ dtype }) {
-  if (dtype === 'nf4') return [0, 7];
-  if (dtype === 'float8e8m0') return [1, 127];
-  return [0, bitsOf(dtype) === 64 ? 0n : 0];
-}
 
 test('densify expands CSR', () => {
   assert.deepEqual(densify(csr()), matrix);

@@ -1,7 +1,8 @@
 // The sparse format, walked one element at a time.
 import fc from 'fast-check';
+import { concat, flatten, reshape, slice, take, transpose } from 'tensorbits';
 import { permutation } from './arbitraries.mjs';
-import { countOf, fromPatterns, patternsOf, positionOf } from './tensors.mjs';
+import { bitsOf, countOf, fromPatterns, patternsOf, positionOf, range } from './tensors.mjs';
 
 /** Expands a sparse tensor that leaves nothing to its defaults. Absent elements get the pattern `absent`. */
 export function referenceDensify({ values, levels, traversalOrder, blockMap, shape }, absent) {
@@ -43,4 +44,40 @@ export function layoutsNear(nearShape) {
         .map(([axes, inner]) => [...axes, ...inner.map((block) => rank + block)]),
     });
   });
+}
+
+/** A fill that the dtype holds, and its bit pattern. */
+export function fillOf({ dtype }) {
+  if (dtype === 'nf4') return [0, 7];
+  if (dtype === 'float8e8m0') return [1, 127];
+  return [0, bitsOf(dtype) === 64 ? 0n : 0];
+}
+
+/** One of the shape operations, with random arguments for a tensor of `shape`, which has elements. */
+export function randomMove(shape, random) {
+  const below = (limit) => Math.floor(random() * limit);
+  const axis = below(shape.length);
+  const ranges = shape.map((length) =>
+    below(2) ? [0, length] : [below(length + 1), below(length + 1)].sort((a, b) => a - b),
+  );
+  const pickShape = [[], [1], [3], [2, 3], [shape[axis]], [shape[axis] + 2]][below(6)];
+  const picks = {
+    data: Int32Array.from(range(countOf(pickShape)), () => below(2 * shape[axis]) - shape[axis]),
+    shape: pickShape,
+  };
+  const order = range(shape.length)
+    .map((from) => [random(), from])
+    .sort()
+    .map(([, from]) => from);
+  const moves = [
+    (t) => slice(t, ranges),
+    (t) => slice(t, ranges),
+    (t) => take(t, picks, { axis }),
+    (t) => take(t, picks, { axis }),
+    (t) => transpose(t, order),
+    (t) => reshape(t, [-1, shape[axis]]),
+    (t) => flatten(t),
+    (t) => concat([t, transpose(transpose(t)), t], { axis }),
+  ];
+  return moves[below(moves.length)];
 }

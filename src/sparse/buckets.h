@@ -1,37 +1,9 @@
 #pragma once
 
-#include "elements/element_writer.h"
+#include "sparse/bands.h"
 #include "sparse/scatter_kernels.h"
 
-// Two ways to turn sparse entries into a dense result that is written in order. Both count positions in runs: the
-// stretches of elements that are contiguous both among the values and in the result.
 namespace tensorbits {
-
-/// The result, as consecutive bands that start out as the fill value.
-class Bands {
- public:
-  Bands(ElementWriter& writer, uint64_t fill, int64_t totalRuns, size_t runElements, int64_t bandRuns)
-      : writer_(writer), fill_(fill), totalRuns_(totalRuns), runElements_(runElements), bandRuns_(bandRuns) {}
-
-  int64_t begin() const { return begin_; }
-  int64_t end() const { return begin_ + bandRuns_; }
-  /// Writes all before the band that holds `position`, and returns the bytes of that band.
-  uint8_t* open(int64_t position);
-  /// Writes all that is left.
-  void finish() { moveTo(totalRuns_); }
-
- private:
-  size_t elements() const { return static_cast<size_t>(std::min(bandRuns_, totalRuns_ - begin_)) * runElements_; }
-  void moveTo(int64_t position);
-
-  ElementWriter& writer_;
-  uint64_t fill_;
-  int64_t totalRuns_;
-  size_t runElements_;
-  int64_t bandRuns_;
-  int64_t begin_ = 0;
-  uint8_t* bytes_ = nullptr;
-};
 
 /// Sorts entries that come in any order by band. It needs memory for the entries, not for the dense tensor.
 class Buckets {

@@ -1,27 +1,8 @@
-#include "sparse/canvas.h"
+#include "sparse/buckets.h"
 
 #include "core/bytes.h"
-#include "core/integer_kernels.h"
 
 namespace tensorbits {
-
-uint8_t* Bands::open(int64_t position) {
-  if (position >= end()) moveTo(position - position % bandRuns_);
-  if (bytes_ == nullptr) {
-    bytes_ = writer_.buffer(elements());
-    kernels::fillElements(bytes_, elements(), writer_.elementSize(), fill_);
-  }
-  return bytes_;
-}
-
-void Bands::moveTo(int64_t position) {
-  if (bytes_ != nullptr) {
-    writer_.write(std::exchange(bytes_, nullptr), elements());
-    begin_ = std::min(end(), totalRuns_);
-  }
-  writer_.fill(fill_, (position - begin_) * static_cast<int64_t>(runElements_));
-  begin_ = position;
-}
 
 Status Buckets::open(const kernels::BlockPattern& pattern, int bandShift, int64_t totalRuns, int64_t storedRuns) {
   constexpr size_t kChunkBytes = 4000;
