@@ -27,7 +27,6 @@ interface EmbindModule {
   concat(count: number, axis: number): number;
   pad(count: number): number;
   realValues(): number;
-  defaultFill(_0: boolean, _1: boolean): number;
   densify(): number;
   sparsify(): number;
   fromCoo(_0: boolean): number;
