@@ -14,6 +14,13 @@ constexpr ByteTable emptyByteTable() {
   return table;
 }
 
+/// A table for `pickBytes` that is known when compiling. V8 shuffles by such a one in one instruction, and by any other
+/// in three, two of which load.
+HWY_INLINE Bytes constantTable(const ByteTable& table) { return opaque(load<uint8_t>(table.data())); }
+
+/// A factor that shifts 16-bit lanes left. Shifts queue with shuffles on x86, and multiplies have ports of their own.
+HWY_INLINE Vec<uint16_t> leftShifter(int bits) { return opaque(splat(static_cast<uint16_t>(1 << bits))); }
+
 /// Where one value lies in a stream. Seen from its lowest bit, both orders look alike:
 ///
 ///     lsb, 5 bits, value 1:   byte 0 [2 1 0 . . . . .]  byte 1 [. . . . . . 4 3]   lowByte 0, shift 5, direction +1
@@ -59,5 +66,12 @@ constexpr size_t stepsWithSlack(size_t count, unsigned bits) {
 /// Bounds on what `stepsWithSlack` leaves over, rounded up to whole steps with their slack.
 inline constexpr size_t kTailElementBytes = 256;
 inline constexpr size_t kTailStreamBytes = 272;
+
+/// Zeroes a tail's padded copy. `memory.fill` would leave WebAssembly, which costs more than the tail does.
+template <size_t kSize>
+HWY_INLINE void clear(std::array<uint8_t, kSize>& bytes) {
+  const Bytes zeros = opaque(splat<uint8_t>(0));
+  for (size_t at = 0; at < kSize; at += kVectorBytes) store(&bytes[at], zeros);
+}
 
 }  // namespace tensorbits::kernels

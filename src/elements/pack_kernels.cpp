@@ -74,34 +74,85 @@ HWY_NOINLINE bool packFrom8(const uint8_t* in, uint8_t* stream, size_t steps, DT
   return loader.allFitted();
 }
 
-/// Merges `kVectors` of values into one, where a lane's low byte has the even ones of a stream byte and its high byte
-/// the odd ones.
-template <size_t kVectors>
-HWY_INLINE Vec<int16_t> mergeLanes(CheckedLoader<uint8_t>& loader, const uint8_t* in, const auto& factors) {
-  if constexpr (kVectors == 1) {
-    return as<int16_t>(loader.lowBits(in));
-  } else {
-    const auto half = [&](const uint8_t* at) __attribute__((always_inline)) {
-      return hn::WidenMulPairwiseAdd(kTag<int32_t>, mergeLanes<kVectors / 2>(loader, at, factors),
-                                     factors[kVectors / 4]);
-    };
-    return narrow<int16_t>(half(in), half(in + kVectors * kVectorBytes / 2));
+/// `packFrom8` for unsigned values of 3, 5 or 6 bits, with its tables known when compiling. It masks nothing, so the
+/// stream is right only if all fitted.
+template <int kBits, bool kMsb>
+HWY_NOINLINE bool packQuads(const uint8_t* in, uint8_t* stream, size_t steps) {
+  struct Tables {
+    std::array<ByteTable, 2> picks;
+    std::array<int16_t, 8> factors;
+  };
+  static constexpr Tables kTables = [] {
+    Tables tables{{emptyByteTable(), emptyByteTable()}, {}};
+    for (size_t quad = 0; quad < 4; ++quad) {
+      const BitPlace place(static_cast<int>(quad), 4 * kBits, kMsb);
+      for (int k = 0; k < place.byteCount; ++k) tables.picks[kBits % 2 * quad % 2][place.byte(k)] = 4 * quad + k;
+      tables.factors[2 * quad + (kMsb ? 1 : 0)] = 1 << place.shift;
+      tables.factors[2 * quad + (kMsb ? 0 : 1)] = 1 << (place.shift + 2 * kBits);
+    }
+    return tables;
+  }();
+  const Bytes even = constantTable(kTables.picks[0]);
+  const Bytes odd = constantTable(kTables.picks[1]);
+  const auto factors = opaque(load<int16_t>(kTables.factors.data()));
+  const auto above = leftShifter(kBits);
+  const auto secondFactor = opaque(splat(static_cast<uint16_t>(kMsb ? 1 - (256 << kBits) : (1 << kBits) - 256)));
+  auto seen = splat<uint16_t>(0);
+  for (; steps > 0; --steps, in += 16, stream += 2 * kBits) {
+    const auto values = load<uint16_t>(in);
+    seen |= values;
+    const auto pairs = as<int16_t>((kMsb ? values * above : values) + hn::ShiftRight<8>(values) * secondFactor);
+    const auto quads = hn::WidenMulPairwiseAdd(kTag<int32_t>, pairs, factors);
+    store(stream, kBits % 2 == 0 ? pickBytes(quads, even) : pickBytes(quads, even) | pickBytes(quads, odd));
   }
+  return !anyBitSet(bitField<kBits, 8 - kBits>(as<uint8_t>(seen)));
 }
 
-/// Widths that divide a byte make a whole vector of the stream at a time.
+template <int kBits>
+bool packQuads(const uint8_t* in, uint8_t* stream, size_t steps, bool msb) {
+  return (msb ? packQuads<kBits, true> : packQuads<kBits, false>)(in, stream, steps);
+}
+
+HWY_NOINLINE bool packSingleBits(const uint8_t* in, uint8_t* stream, size_t steps, bool msb) {
+  auto seen = splat<uint16_t>(0);
+  const auto bitsOf = [](Vec<uint16_t> values) {
+    return static_cast<uint16_t>(signBits(as<int8_t>(hn::ShiftLeft<7>(values))));
+  };
+  uint8_t* out = stream;
+  size_t left = steps;
+  for (; left >= 4; left -= 4, in += 64, out += 8) {
+    std::array<Vec<uint16_t>, 4> values;
+    unrolled<4>([&](size_t i) {
+      values[i] = load<uint16_t>(in + 16 * i);
+      storeAt(out, i, bitsOf(values[i]));
+    });
+    seen |= opaque((values[0] | values[1]) | (values[2] | values[3]));
+  }
+  for (size_t i = 0; i < left; ++i) {
+    seen |= load<uint16_t>(in + 16 * i);
+    storeAt(out, i, bitsOf(load<uint16_t>(in + 16 * i)));
+  }
+  if (msb) reverseBits(stream, stream, 2 * steps);
+  return !anyBitSet(bitField<1, 7>(as<uint8_t>(seen)));
+}
+
+/// Widths of 2 and 4 make a whole vector of the stream at a time.
 template <int kBits>
 HWY_NOINLINE bool packWithinBytes(const uint8_t* in, uint8_t* stream, size_t steps, DType dtype, bool msb) {
   constexpr size_t kVectors = 8 / kBits;
   CheckedLoader<uint8_t> loader(dtype);
-  const auto pairFactors = [msb](int shift) {
-    return as<int16_t>(splat<uint32_t>(msb ? 1U << shift | 1U << 16 : 1U | 1U << (16 + shift)));
-  };
-  const std::array factors{pairFactors(2 * kBits), pairFactors(4)};
+  const auto pairFactors = as<int16_t>(splat<uint32_t>(msb ? 1U << 4 | 1U << 16 : 1U | 1U << 20));
   // The product's high byte is both bytes of a lane, in the wanted order.
   const auto factor = splat<uint16_t>(msb ? 256 << kBits | 1 : 256 | 1 << kBits);
   const auto bytesAt = [&](const uint8_t* at) __attribute__((always_inline)) {
-    return hn::ShiftRight<8>(as<uint16_t>(mergeLanes<kVectors / 2>(loader, at, factors)) * factor);
+    auto lanes = as<int16_t>(loader.lowBits(at));
+    // A lane's low byte gets the even values of a stream byte, and its high byte the odd ones.
+    if constexpr (kBits == 2) {
+      lanes = narrow<int16_t>(
+          hn::WidenMulPairwiseAdd(kTag<int32_t>, lanes, pairFactors),
+          hn::WidenMulPairwiseAdd(kTag<int32_t>, as<int16_t>(loader.lowBits(at + kVectorBytes)), pairFactors));
+    }
+    return hn::ShiftRight<8>(as<uint16_t>(lanes) * factor);
   };
   for (; steps >= kVectors; steps -= kVectors, in += kVectors * kStep, stream += kVectorBytes)
     store(stream, narrow<uint8_t>(bytesAt(in), bytesAt(in + kVectors * kStep / 2)));
@@ -172,10 +223,11 @@ bool packSteps(const uint8_t* in, uint8_t* stream, size_t steps, DType dtype, Bi
   if (const PixelGroup* group = findPixelGroup(dtype, order)) return packPixelSteps(in, stream, steps, *group);
   const bool msb = order != BitOrder::kLsb;
   const size_t bits = dtype.bits;
-  const auto narrowKernel = bits == 1   ? packWithinBytes<1>
-                            : bits == 2 ? packWithinBytes<2>
-                            : bits == 4 ? packWithinBytes<4>
-                                        : packFrom8;
+  if (dtype == uintType(1)) return packSingleBits(in, stream, steps, msb);
+  if (dtype == uintType(3) && packQuads<3>(in, stream, steps, msb)) return true;
+  if (dtype == uintType(5) && packQuads<5>(in, stream, steps, msb)) return true;
+  if (dtype == uintType(6) && packQuads<6>(in, stream, steps, msb)) return true;
+  const auto narrowKernel = bits == 2 ? packWithinBytes<2> : bits == 4 ? packWithinBytes<4> : packFrom8;
   const auto wideKernel = bits < 32 ? packFrom32 : msb ? packFrom64<true> : packFrom64<false>;
   return (bits < 8 ? narrowKernel : bits < 16 ? packFrom16 : wideKernel)(in, stream, steps, dtype, msb);
 }
@@ -193,7 +245,8 @@ bool packInOrder(const uint8_t* elements, uint8_t* stream, size_t count, DType d
 
   const size_t done = steps * kStep;
   const size_t tail = count - done;
-  std::array<uint8_t, kTailElementBytes> paddedElements{};
+  std::array<uint8_t, kTailElementBytes> paddedElements;
+  clear(paddedElements);
   std::array<uint8_t, kTailStreamBytes> paddedStream;
   copyBytes(paddedElements.data(), elements + done * size, tail * size);
   const bool tailFits = packSteps(paddedElements.data(), paddedStream.data(), (tail + kStep - 1) / kStep, dtype, order);

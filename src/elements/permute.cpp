@@ -16,6 +16,8 @@ constexpr int64_t kShortestPaddedRow = 512;
 constexpr int64_t kBandRows = 64;
 /// A tile with more runs than this is built in the cache even where the result lies in memory.
 constexpr int64_t kMostRunsInPlace = 8;
+/// Runs of a page or so are fetched ahead as the kernel reads them, and need no copy first.
+constexpr int64_t kShortestRunInPlace = 2048;
 
 /// The input or the result, as a tile sees it.
 struct Side {
@@ -34,7 +36,11 @@ struct Side {
 class TileMover {
  public:
   TileMover(const Operand& tensor, const Permutation& permutation, Output& result)
-      : tensor_(tensor), reader_(tensor), result_(result), sizes_(permutation.sizes) {
+      : tensor_(tensor),
+        reader_(tensor),
+        resident_(tensor.isPlain() ? tensor.bytes->residentBytes() : nullptr),
+        result_(result),
+        sizes_(permutation.sizes) {
     out_.axes = permutation.axes;
     // A last axis that stays last makes one item, unless it is too long to hold.
     const auto elementSize = static_cast<int64_t>(tensor.elementSize());
@@ -77,9 +83,9 @@ class TileMover {
     while (4 * run * run * itemBytes_ <= window * static_cast<int64_t>(kTileWindows)) run *= 2;
     tile_ = Dims(sizes_.size(), 1);
     for (; productOf(tile_) * itemBytes_ < window && !sameShape(tile_, sizes_); run *= 2) {
-      // Short writes cost more than short reads, and those cost least from memory.
-      lengthenRuns(in_, tensor_.bytes->residentBytes() != nullptr ? run / 2 : run);
-      lengthenRuns(out_, run * 2);
+      // Short writes cost more than short reads, unless the kernel waits for memory at the start of each row.
+      lengthenRuns(in_, resident_ != nullptr ? run * 2 : run);
+      lengthenRuns(out_, resident_ != nullptr ? run : run * 2);
     }
   }
 
@@ -165,10 +171,10 @@ class TileMover {
 
   const uint8_t* readBand(int64_t origin) {
     layOut(in_);
-    const uint8_t* resident = tensor_.isPlain() ? tensor_.bytes->residentBytes() : nullptr;
-    if (resident != nullptr && in_.runItems == productOf(extents_)) {
+    if (resident_ != nullptr &&
+        (in_.runItems == productOf(extents_) || in_.runItems * itemBytes_ >= kShortestRunInPlace)) {
       layOutInPlace(in_);
-      return resident + origin * itemBytes_;
+      return resident_ + origin * itemBytes_;
     }
     uint8_t* band = inBuffer_.reserve(static_cast<size_t>(in_.tileBytes));
     Odometer reads;
@@ -208,6 +214,8 @@ class TileMover {
 
   const Operand& tensor_;
   ElementReader reader_;
+  /// The elements, if they lie plainly in memory.
+  const uint8_t* resident_;
   Output& result_;
   Dims sizes_;
   int64_t itemElements_ = 1;

@@ -36,10 +36,10 @@ HWY_INLINE void forEachOverlapping(size_t begin, size_t end, size_t total, size_
 template <class Lane>
 HWY_NOINLINE void transposeTiles(const uint8_t* in, uint8_t* out, Matrix matrix) {
   constexpr size_t kLanes = kVectorBytes / sizeof(Lane);
-  // A band of rows fills whole cache lines of the result.
-  constexpr size_t kBand = 64 / sizeof(Lane);
-  for (size_t band = 0; band < matrix.rows; band += kBand) {
-    const size_t bandEnd = std::min(band + kBand, matrix.rows);
+  // A band of rows fills whole cache lines of the result, or halves if its rows would fight over one cache set.
+  const size_t bandRows = (matrix.inStride % 4096 == 0 ? 32 : 64) / sizeof(Lane);
+  for (size_t band = 0; band < matrix.rows; band += bandRows) {
+    const size_t bandEnd = std::min(band + bandRows, matrix.rows);
     forEachOverlapping(0, matrix.columns, matrix.columns, kLanes, [&](size_t column) {
       forEachOverlapping(band, bandEnd, matrix.rows, kLanes, [&](size_t row) {
         transposeVectors<Lane, kLanes, kLanes>(in + row * matrix.inStride + column * sizeof(Lane), matrix.inStride,

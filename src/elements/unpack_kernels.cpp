@@ -78,6 +78,44 @@ HWY_NOINLINE size_t unpackNibbles(const uint8_t* stream, uint8_t* out, size_t st
   return steps / 4 * 4;
 }
 
+/// Two unsigned neighbours of up to 6 bits lie in two bytes, so one shuffle gives each lane a pair, and a multiply
+/// lifts it.
+template <int kBits, bool kMsb>
+HWY_NOINLINE void unpackPairs(const uint8_t* stream, uint8_t* out, size_t steps) {
+  struct Tables {
+    ByteTable picks;
+    std::array<uint16_t, 8> lifts;
+  };
+  static constexpr Tables kTables = [] {
+    Tables tables{emptyByteTable(), {}};
+    for (size_t pair = 0; pair < 8; ++pair) {
+      const BitPlace place(static_cast<int>(pair), 2 * kBits, kMsb);
+      for (int k = 0; k < place.byteCount; ++k) tables.picks[2 * pair + k] = place.byte(k);
+      tables.lifts[pair] = 1 << (16 - 2 * kBits - place.shift);
+    }
+    return tables;
+  }();
+  const Bytes picks = constantTable(kTables.picks);
+  const auto lifts = opaque(load<uint16_t>(kTables.lifts.data()));
+  const auto lowByte = opaque(splat<uint16_t>((1 << kBits) - 1));
+  const auto highByte = opaque(splat<uint16_t>(((1 << kBits) - 1) << 8));
+  for (; steps > 0; --steps, stream += 2 * kBits, out += 16) {
+    const auto pairs = pickBytes(load<uint16_t>(stream), picks) * lifts;
+    if constexpr (!kMsb) {
+      store(out, (hn::ShiftRight<16 - 2 * kBits>(pairs) & lowByte) | (hn::ShiftRight<8 - kBits>(pairs) & highByte));
+    } else if constexpr (kBits < 4) {
+      store(out, hn::ShiftRight<16 - kBits>(pairs) | (hn::ShiftRight<8 - 2 * kBits>(pairs) & highByte));
+    } else {
+      store(out, hn::ShiftRight<16 - kBits>(pairs) | (hn::ShiftLeft<2 * kBits - 8>(pairs) & highByte));
+    }
+  }
+}
+
+template <int kBits>
+void unpackPairs(const uint8_t* stream, uint8_t* out, size_t steps, bool msb) {
+  (msb ? unpackPairs<kBits, true> : unpackPairs<kBits, false>)(stream, out, steps);
+}
+
 template <bool kSigned>
 HWY_NOINLINE void unpackTo8(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype, bool msb) {
   const size_t bits = dtype.bits;
@@ -165,6 +203,10 @@ void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype,
       unpackTo64(stream + done * 2 * dtype.bits, out + done * 8 * kStep, std::min(kRound, steps - done), dtype, msb);
     return;
   }
+  if (dtype == uintType(2)) return unpackPairs<2>(stream, out, steps, msb);
+  if (dtype == uintType(3)) return unpackPairs<3>(stream, out, steps, msb);
+  if (dtype == uintType(5)) return unpackPairs<5>(stream, out, steps, msb);
+  if (dtype == uintType(6)) return unpackPairs<6>(stream, out, steps, msb);
   size_t done = 0;
   if (dtype == uintType(1)) done = unpackSingleBits(stream, out, steps, msb);
   if (dtype.bits == 4) done = (msb ? unpackNibbles<true> : unpackNibbles<false>)(stream, out, steps, dtype);
@@ -188,7 +230,8 @@ void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType
 
   const size_t done = steps * kStep;
   const size_t tail = count - done;
-  std::array<uint8_t, kTailStreamBytes> paddedStream{};
+  std::array<uint8_t, kTailStreamBytes> paddedStream;
+  clear(paddedStream);
   std::array<uint8_t, kTailElementBytes> paddedElements;
   copyBytes(paddedStream.data(), stream + done / 8 * footprint.bits, footprint.bytesOf(tail));
   unpackSteps(paddedStream.data(), paddedElements.data(), (tail + kStep - 1) / kStep, dtype, order);

@@ -79,13 +79,11 @@ class Decoder {
     const auto search = wide_ ? kernels::argMaxOfRows<double> : kernels::argMaxOfRows<float>;
     for (const auto [first, length] : Pieces(0, logits_.rowLength, window_)) {
       const auto earlier = first > 0 ? std::pair(bestClasses_[0], bestScores_[0]) : std::pair(0U, std::nan(""));
-      search(values_.at(start + first, count * length), count, length, bestClasses_, bestScores_);
+      const size_t bad = search(values_.at(start + first, count * length), count, length, bestClasses_, bestScores_);
       bestClasses_[0] += static_cast<uint32_t>(first);
-      for (size_t i = 0; i < count; ++i) {
-        if (std::isnan(bestScores_[i]))
-          return logits_.refuseValue(ErrorCode::kValue, start + static_cast<int64_t>(i * length) + bestClasses_[i],
-                                     "a number");
-      }
+      if (bad < count)
+        return logits_.refuseValue(ErrorCode::kValue, start + static_cast<int64_t>(bad * length) + bestClasses_[bad],
+                                   "a number");
       if (bestScores_[0] <= earlier.second) std::tie(bestClasses_[0], bestScores_[0]) = earlier;
     }
     return {};

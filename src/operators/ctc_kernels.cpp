@@ -67,12 +67,39 @@ HWY_INLINE size_t offsetOfLargest(const uint8_t* in, size_t bytes, Vec<Float>& s
   return first;
 }
 
+/// A shorter row of floats is quicker to search in one lane than in a vector of its own.
+constexpr size_t kShortestVectorRow = 12;
+
+/// Searches four rows at a time, a lane for each, up to the first four that have a NaN. Returns the rows done.
+HWY_NOINLINE size_t argMaxByLanes(const uint8_t* in, size_t rows, size_t length, uint32_t* indices, double* maxima) {
+  size_t row = 0;
+  for (; row + 4 <= rows; row += 4, in += 4 * length * sizeof(float)) {
+    Floats largest = splat(-INFINITY);
+    auto index = splat<uint32_t>(0);
+    auto nans = splat<uint32_t>(0);
+    for (size_t column = 0; column < length; ++column) {
+      const auto at = [&](size_t lane) { return loadAt<float>(in, lane * length + column); };
+      const Floats values = hn::Dup128VecFromValues(kTag<float>, at(0), at(1), at(2), at(3));
+      index = hn::Max(index, lanesOf<uint32_t>(values > largest) & splat(static_cast<uint32_t>(column)));
+      largest = atLeast(largest, values);
+      nans |= lanesOf<uint32_t>(hn::IsNaN(values));
+    }
+    if (anyBitSet(nans)) break;
+    store(indices + row, index);
+    const auto [first, second] = widenToDoubles(largest);
+    store(maxima + row, first);
+    store(maxima + row + 2, second);
+  }
+  return row;
+}
+
 }  // namespace
 
 template <class Float>
-void argMaxOfRows(const uint8_t* in, size_t rows, size_t length, uint32_t* indices, double* maxima) {
+size_t argMaxOfRows(const uint8_t* in, size_t rows, size_t length, uint32_t* indices, double* maxima) {
   const size_t bytes = length * sizeof(Float);
-  for (size_t row = 0; row < rows; ++row, in += bytes) {
+  size_t row = sizeof(Float) == 4 && length < kShortestVectorRow ? argMaxByLanes(in, rows, length, indices, maxima) : 0;
+  for (in += row * bytes; row < rows; ++row, in += bytes) {
     size_t index = 0;
     auto sum = splat<Float>(0);
     if (bytes >= kVectorBytes) {
@@ -83,11 +110,13 @@ void argMaxOfRows(const uint8_t* in, size_t rows, size_t length, uint32_t* indic
     if (bytes < kVectorBytes || signBits(lanesOf<int8_t>(hn::IsNaN(sum))) != 0) index = scalarArgMax<Float>(in, length);
     indices[row] = static_cast<uint32_t>(index);
     maxima[row] = loadAt<Float>(in, index);
+    if (std::isnan(maxima[row])) break;
   }
+  return row;
 }
 
-template void argMaxOfRows<float>(const uint8_t*, size_t, size_t, uint32_t*, double*);
-template void argMaxOfRows<double>(const uint8_t*, size_t, size_t, uint32_t*, double*);
+template size_t argMaxOfRows<float>(const uint8_t*, size_t, size_t, uint32_t*, double*);
+template size_t argMaxOfRows<double>(const uint8_t*, size_t, size_t, uint32_t*, double*);
 
 size_t keepEmitted(CtcFrames frames, uint32_t blank, bool mergeRepeated, uint32_t previous) {
   size_t kept = 0;

@@ -20,6 +20,17 @@ HWY_INLINE Doubles loadPair(const uint8_t* in) {
   }
 }
 
+/// The same for two that lie `gap` bytes apart.
+template <class Float>
+HWY_INLINE Doubles loadApart(const uint8_t* in, size_t gap) {
+  const auto both = zipLower(splat(loadAt<Float>(in)), splat(loadAt<Float>(in + gap)));
+  if constexpr (sizeof(Float) == 8) {
+    return both;
+  } else {
+    return hn::PromoteLowerTo(kTag<double>, both);
+  }
+}
+
 template <class Float>
 HWY_INLINE void storePair(uint8_t* out, Doubles pair) {
   if constexpr (sizeof(Float) == 8) {
@@ -51,27 +62,41 @@ HWY_INLINE void forEachBand(RunStack stack, size_t runBytes, Moments moments, Bo
   }
 }
 
-/// Adds two neighbouring columns, each to a group of its own.
-template <class Float>
-HWY_INLINE void addToPair(const uint8_t* in, size_t bytes, size_t stride, Moments moments) {
-  seedPivot(moments.pivots[0], loadAt<Float>(in, 0));
-  seedPivot(moments.pivots[1], loadAt<Float>(in, 1));
-  const Doubles pivots = load<double>(moments.pivots);
-  Doubles sums = load<double>(moments.sums);
-  Doubles squares = load<double>(moments.squares);
-  for (size_t at = 0; at < bytes; at += stride) {
-    const Doubles distance = loadPair<Float>(in + at) - pivots;
-    sums += distance;
-    squares += distance * distance;
+/// Shorter groups are summed one element after another, and so two at a time.
+constexpr size_t kShortestUnrolled = 8;
+
+/// Adds an even count of short groups, two at a time in a lane each. Columns are groups of one element in each row.
+template <class Float, bool kAreColumns>
+HWY_NOINLINE void addToPairs(const uint8_t* in, GroupRun run, size_t bytes, size_t stride, Moments moments) {
+  const size_t groupBytes = kAreColumns ? sizeof(Float) : run.length * sizeof(Float);
+  const auto pairAt = [=](const uint8_t* at) {
+    return kAreColumns ? loadPair<Float>(at) : loadApart<Float>(at, groupBytes);
+  };
+  for (size_t group = 0; group < run.groups; group += 2, in += 2 * groupBytes) {
+    Doubles pivots = load<double>(moments.pivots + group);
+    if (const auto unset = hn::IsNaN(pivots); !hn::AllFalse(kTag<double>, unset)) {
+      const Doubles firsts = pairAt(in);
+      pivots = hn::IfThenElse(unset, hn::IfThenElseZero(hn::Abs(firsts) < splat<double>(INFINITY), firsts), pivots);
+      store(moments.pivots + group, pivots);
+    }
+    Doubles sums = load<double>(moments.sums + group);
+    Doubles squares = load<double>(moments.squares + group);
+    for (size_t row = 0; row < bytes; row += stride) {
+      for (size_t at = 0; at < groupBytes; at += sizeof(Float)) {
+        const Doubles distance = pairAt(in + row + at) - pivots;
+        sums += distance;
+        squares += distance * distance;
+      }
+    }
+    store(moments.sums + group, sums);
+    store(moments.squares + group, squares);
   }
-  store(moments.sums, sums);
-  store(moments.squares, squares);
 }
 
 template <class Float>
 HWY_INLINE void addToGroup(const uint8_t* in, size_t length, double pivot, double& sum, double& square) {
   constexpr size_t kPair = 2 * sizeof(Float);
-  if (length >= 8) {
+  if (length >= kShortestUnrolled) {
     const Doubles pivots = splat(pivot);
     std::array<Doubles, 2> sums{splat(0.0), splat(0.0)};
     std::array<Doubles, 2> squares = sums;
@@ -93,11 +118,14 @@ HWY_INLINE void addToGroup(const uint8_t* in, size_t length, double pivot, doubl
   }
 }
 
+/// How far from 1 a mean and a factor may be for a group to be normalized in float32.
+constexpr double kNarrowRange = 0x1p60;
+
 /// Normalizes a group in float32, with its mean as the sum of two floats: within 2 ulp at a quarter of the cost.
 /// Returns false, having done nothing, where a step could overflow or lose bits.
 HWY_INLINE bool normalizeNarrow(const uint8_t* in, uint8_t* out, size_t length, size_t bytes, size_t stride,
                                 double mean, double factor) {
-  if (!(std::fabs(mean) < 0x1p60 && factor > 0x1p-60 && factor < 0x1p60)) return false;
+  if (!(std::fabs(mean) < kNarrowRange && factor > 1 / kNarrowRange && factor < kNarrowRange)) return false;
   const auto high = static_cast<float>(mean);
   const auto low = static_cast<float>(mean - high);
   const auto scale = static_cast<float>(factor);
@@ -113,6 +141,48 @@ HWY_INLINE bool normalizeNarrow(const uint8_t* in, uint8_t* out, size_t length, 
     for (size_t i = 0; i < left; ++i) storeAt(to, i, (loadAt<float>(from, i) - high - low) * scale);
   }
   return true;
+}
+
+/// `normalizeNarrow` for a row of short groups, two at a time. A group's last vector spills into the next ones, so it
+/// leaves the last few, and all from the first pair that is out of range. Returns how many it took.
+HWY_NOINLINE size_t normalizeShortGroups(const uint8_t* in, uint8_t* out, GroupRun run, Moments moments) {
+  const size_t groupBytes = run.length * sizeof(float);
+  const Doubles highest = opaque(splat(kNarrowRange));
+  const Doubles lowest = opaque(splat(1 / kNarrowRange));
+  size_t group = 0;
+  for (; group + 4 <= run.groups; group += 2) {
+    const Doubles means = load<double>(moments.pivots + group) + load<double>(moments.sums + group);
+    const Doubles factors = load<double>(moments.squares + group);
+    if (!hn::AllTrue(kTag<double>, hn::And(hn::And(hn::Abs(means) < highest, factors < highest), factors > lowest)))
+      break;
+    const Floats highsAndScales = narrowDoubles(means, factors);
+    const Doubles rests = means - hn::PromoteLowerTo(kTag<double>, highsAndScales);
+    const Floats lows = narrowDoubles(rests, rests);
+    unrolled<2>([&](auto i) {
+      const Floats high = opaque(hn::Broadcast<i>(highsAndScales));
+      const Floats low = opaque(hn::Broadcast<i>(lows));
+      const Floats scale = opaque(hn::Broadcast<2 + i>(highsAndScales));
+      store(out, (load<float>(in) - high - low) * scale);
+      for (size_t at = kVectorBytes; at < groupBytes; at += kVectorBytes)
+        store(out + at, (load<float>(in + at) - high - low) * scale);
+      in += groupBytes;
+      out += groupBytes;
+    });
+  }
+  return group;
+}
+
+/// Normalizes an even count of columns, each a group of its own.
+template <class Float>
+HWY_NOINLINE void normalizeColumns(const uint8_t* in, uint8_t* out, size_t columns, size_t bytes, size_t stride,
+                                   Moments moments) {
+  for (size_t column = 0; column < columns; column += 2, in += 2 * sizeof(Float), out += 2 * sizeof(Float)) {
+    const Doubles pivots = load<double>(moments.pivots + column);
+    const Doubles means = load<double>(moments.sums + column);
+    const Doubles factors = load<double>(moments.squares + column);
+    for (size_t row = 0; row < bytes; row += stride)
+      storePair<Float>(out + row, (loadPair<Float>(in + row) - pivots - means) * factors);
+  }
 }
 
 template <class Float>
@@ -132,10 +202,10 @@ void addMoments(const uint8_t* in, RunStack stack, Moments moments) {
   const size_t groupBytes = run.length * sizeof(Float);
   const size_t stride = run.groups * groupBytes;
   forEachBand(stack, stride, moments, [&](size_t offset, size_t bytes, Moments own) {
-    size_t i = 0;
-    for (; run.length == 1 && i + 2 <= run.groups; i += 2, offset += 2 * groupBytes)
-      addToPair<Float>(in + offset, bytes, stride, own.from(i));
-    for (; i < run.groups; ++i, offset += groupBytes) {
+    size_t i = run.length < kShortestUnrolled ? run.groups / 2 * 2 : 0;
+    (run.length == 1 ? addToPairs<Float, true> : addToPairs<Float, false>)(in + offset, {i, run.length}, bytes, stride,
+                                                                           own);
+    for (offset += i * groupBytes; i < run.groups; ++i, offset += groupBytes) {
       seedPivot(own.pivots[i], loadAt<Float>(in + offset));
       const double pivot = own.pivots[i];
       double sum = own.sums[i];
@@ -151,14 +221,20 @@ void addMoments(const uint8_t* in, RunStack stack, Moments moments) {
 size_t turnSumsIntoFactors(Moments moments, size_t groups, double groupSize, const Spread& spread) {
   const Doubles inside = splat(spread.inside);
   const Doubles outside = splat(spread.outside);
+  // Divisions bound this loop, and one by a power of two is a multiplication.
+  const bool isPowerOfTwo = std::has_single_bit(static_cast<uint64_t>(groupSize));
+  const Doubles share = splat(1 / groupSize);
+  const auto perElement = [&](Doubles totals) {
+    return isPowerOfTwo ? totals * share : opaque(totals) / splat(groupSize);
+  };
   for (size_t i = 0; i < groups; i += 2) {
-    const Doubles mean = load<double>(moments.sums + i) / splat(groupSize);
+    const Doubles mean = perElement(load<double>(moments.sums + i));
     Doubles factor = splat(1.0);
     if (spread.divides) {
       const Doubles squares = load<double>(moments.squares + i);
       const uint32_t overflows = signBits(lanesOf<int8_t>(hn::And(hn::IsFinite(mean), hn::IsInf(squares))));
       if (overflows != 0) return i + static_cast<size_t>(std::countr_zero(overflows)) / sizeof(double);
-      const Doubles variance = squares / splat(groupSize) - mean * mean;
+      const Doubles variance = perElement(squares) - mean * mean;
       factor = factor / (hn::Sqrt(hn::IfThenZeroElse(variance < splat(0.0), variance) + inside) + outside);
     }
     store(moments.sums + i, mean);
@@ -174,14 +250,13 @@ void normalize(const uint8_t* in, uint8_t* out, RunStack stack, Moments moments)
   const size_t stride = run.groups * groupBytes;
   forEachBand(stack, stride, moments, [&](size_t offset, size_t bytes, Moments own) {
     size_t i = 0;
-    for (; run.length == 1 && i + 2 <= run.groups; i += 2, offset += 2 * groupBytes) {
-      const Doubles pivots = load<double>(own.pivots + i);
-      const Doubles means = load<double>(own.sums + i);
-      const Doubles factors = load<double>(own.squares + i);
-      for (size_t at = offset; at < offset + bytes; at += stride)
-        storePair<Float>(out + at, (loadPair<Float>(in + at) - pivots - means) * factors);
+    if (run.length == 1) {
+      i = run.groups / 2 * 2;
+      normalizeColumns<Float>(in + offset, out + offset, i, bytes, stride, own);
+    } else if (sizeof(Float) == 4 && run.length < 2 * kStep && bytes == stride) {
+      i = normalizeShortGroups(in + offset, out + offset, run, own);
     }
-    for (; i < run.groups; ++i, offset += groupBytes) {
+    for (offset += i * groupBytes; i < run.groups; ++i, offset += groupBytes) {
       const double pivot = own.pivots[i];
       const double mean = own.sums[i];
       const double factor = own.squares[i];

@@ -37,9 +37,12 @@ class Normalizer {
         cursor_(grid_, data.shape(), blockShape),
         groupSize_(static_cast<double>(productOf(blockShape))),
         wide_(data.dtype == kFloat64),
+        walksColumns_(blockShape.back() != data.rowLength),
         size_(wide_ ? sizeof(double) : sizeof(float)),
         window_(data.window(size_)),
-        values_(data, wide_ ? kFloat64 : kFloat32, 0) {}
+        values_(data, wide_ ? kFloat64 : kFloat32, 0) {
+    if (walksColumns_) values_.keepWarm();
+  }
 
   Status run() {
     const int64_t mostGroups = evenCount(grid_.slabFrom(0, window_).groups);
@@ -105,6 +108,7 @@ class Normalizer {
       const uint8_t* values = values_.at(first, count);
       uint8_t* out = writer_.buffer(count);
       uint8_t* normalized = data_.dtype.bits == 16 ? floats_.reserve(count * size_) : out;
+      if (walksColumns_) warm(normalized, count * size_);
       for (cursor_.start(first, count); cursor_.next();)
         normalize(values + cursor_.offset * size_, normalized + cursor_.offset * size_, cursor_.stack,
                   momentsAtCursor());
@@ -120,6 +124,8 @@ class Normalizer {
   StackCursor cursor_;
   double groupSize_;
   bool wide_;
+  /// The kernels then go across rows, and the processor does not fetch those ahead.
+  bool walksColumns_;
   size_t size_;
   size_t window_;
   ElementWindow values_;
