@@ -21,7 +21,8 @@ int callQuantize(int dtype, int symmetric, int bitOrder, int scaleDType) {
                                 frame.grouping(),
                                 optionalChoice<bool>(symmetric),
                                 optionalChoice<BitOrder>(bitOrder),
-                                dtypeFromCode(scaleDType)};
+                                scaleDType < 0 ? std::nullopt : std::optional(dtypeFromCode(scaleDType)),
+                                frame.optionalTensor()};
   HostResult result;
   return report(quantize(tensor, dtypeFromCode(dtype), options, result));
 }

@@ -89,7 +89,8 @@ int callRealValues() {
   const AnyTensor tensor = frame.anyTensor();
   const TensorView& codes = tensor.codes;
   HostResult result;
-  if (tensor.quantization || tensor.ggmlType) return report(dequantize(tensor, kFloat32, result));
+  const bool isWide = tensor.quantization && tensor.quantization->scale.dtype == kFloat64;
+  if (tensor.quantization || tensor.ggmlType) return report(dequantize(tensor, isWide ? kFloat64 : kFloat32, result));
   const DType whole{codes.dtype.kind, static_cast<uint8_t>(8 * codes.dtype.unpackedSize())};
   return report(
       cast(codes, !codes.dtype.isFloat() || codes.dtype.bits >= 32 ? whole : kFloat32, {}, result.part(Part::kCodes)));

@@ -3,7 +3,7 @@ import type { GgmlType } from '../types.js';
 import { type Bytes, bytesOf, isRaw, isTypedArray } from './bytes.js';
 import { Call } from './call.js';
 import { explaining } from './context.js';
-import { BOOL, type DTypeInfo, dtypeNamed, dtypeOfArray, kindOfArray, readDType } from './dtypes.js';
+import { BOOL, type DTypeInfo, dtypeNamed, dtypeOfArray, FLOAT64, kindOfArray, readDType } from './dtypes.js';
 import { checkView, type DESCRIPTION_KEYS, PARAMETER_KEYS, refuseMisleadingKeys } from './keys.js';
 import { isNumbers, type Precision, readNumbers } from './numbers.js';
 import { type Grouping, isBigEndian, type Level, type Operand, operandOf, type Parameters } from './operand.js';
@@ -40,7 +40,7 @@ const NO_DESCRIPTION: Description = {};
 export function readOperand(
   value: unknown,
   name: string,
-  precision: Precision = 'float32',
+  precision: Precision = 'moved',
   stated: Description = NO_DESCRIPTION,
 ): Operand {
   if (stated === NO_DESCRIPTION && isTypedArray(value)) return readArray(value, name);
@@ -73,7 +73,7 @@ function readTensorObject(
   }
   refuseMisleadingKeys(value, name);
   const isView = checkView(value, shape, name);
-  const parameters = scale === undefined ? undefined : readParameters(scale, value, isView);
+  const parameters = scale === undefined ? undefined : readParameters(scale, value, precision, isView);
   if (!parameters) refuseParametersWithoutScale(value, name);
   // onnxruntime keeps its packed int4 in an Int8Array.
   const signedBytes = dtype === 'int4' && value.type === dtype ? bytesOf(data, name) : undefined;
@@ -113,7 +113,7 @@ function refuseParametersWithoutScale(fields: ParameterFields, name: string): vo
 }
 
 /** Reads a sparse tensor, and refuses any other form. */
-export function readSparse(value: unknown, name: string, precision?: Precision): Operand {
+export function readSparse(value: unknown, name: string, precision: Precision = 'moved'): Operand {
   if (isRecord(value) && value.levels === undefined) {
     if ('data' in value) refuse('ARGUMENT', `${name} is dense; expected a sparse tensor, or sparsify() first`);
     const maker = Object.entries(SPARSE_MAKERS).find(([key]) => key in value)?.[1];
@@ -132,7 +132,12 @@ export function readSparse(value: unknown, name: string, precision?: Precision):
     fill: readFill(given.fill),
     groupsFollowEntries: scale === undefined,
   };
-  return operandOf(values, scale === undefined ? values.parameters : readParameters(scale, given), undefined, sparsity);
+  return operandOf(
+    values,
+    scale === undefined ? values.parameters : readParameters(scale, given, precision),
+    undefined,
+    sparsity,
+  );
 }
 
 function readLevel(value: unknown, index: number): Level {
@@ -171,8 +176,8 @@ function readDescribed(
   return operandOf(readData(data, name, precision, { ...description, dtype: 'uint8' }, undefined), parameters, type);
 }
 
-/** Reads a tensor for a use that would lose a scale. */
-export function readUnscaledTensor(value: unknown, name: string, precision?: Precision): Operand {
+/** Reads a tensor to compute with, in a way that would lose a scale. */
+export function readUnscaledTensor(value: unknown, name: string, precision: Precision = 'float32'): Operand {
   if (isRecord(value) && value.scale !== undefined) {
     refuse(
       'ARGUMENT',
@@ -196,13 +201,20 @@ export function readGrouping({ axis, blockSize }: ParameterFields): Grouping {
   };
 }
 
-export function readParameters(scale: unknown, fields: ParameterFields, ignoresOffset = false): Parameters {
+export function readParameters(
+  scale: unknown,
+  fields: ParameterFields,
+  precision: Precision,
+  ignoresOffset = false,
+): Parameters {
   const { axis, blockSize } = readGrouping(fields);
+  const scales = readUnscaledTensor(scale, 'scale', precision);
+  const beside = scales.dtype === FLOAT64 ? 'exact' : precision;
   return {
-    scale: readUnscaledTensor(scale, 'scale'),
+    scale: scales,
     zeroPoint: readOptionalTensor(fields.zeroPoint, 'zeroPoint', 'exact'),
-    offset: ignoresOffset ? undefined : readOptionalTensor(fields.offset, 'offset'),
-    codebook: readOptionalTensor(fields.codebook, 'codebook'),
+    offset: ignoresOffset ? undefined : readOptionalTensor(fields.offset, 'offset', beside),
+    codebook: readOptionalTensor(fields.codebook, 'codebook', beside),
     groupIndex: readOptionalTensor(fields.groupIndex, 'groupIndex', 'exact'),
     axis,
     blockSize,

@@ -1,4 +1,5 @@
 import { Call } from '../core/call.js';
+import { FLOAT64 } from '../core/dtypes.js';
 import { publicCall, refuse } from '../core/refuse.js';
 import { readOperand } from '../core/tensors.js';
 import type { AnyTensorLike, DataOf, DType, DTypeOf, SparseTensor, TensorLike, UnpackedDType } from '../types.js';
@@ -40,8 +41,9 @@ export function toArray<const T extends AnyTensorLike>(tensor: T): Nested<RealVa
     const source = readOperand(tensor, 'tensor');
     refuseTooManyEntries(shapeOf(source));
     const sparse = tensor as SparseTensor;
+    const options = { dtype: source.parameters?.scale.dtype === FLOAT64 ? 'float64' : 'float32' } as const;
     const dense = source.sparsity
-      ? readOperand(densify<TensorLike>(source.parameters ? dequantize(sparse) : sparse), 'tensor')
+      ? readOperand(densify<TensorLike>(source.parameters ? dequantize(sparse, options) : sparse), 'tensor')
       : source;
     const { data, dtype, shape } = new Call().operand(dense).run((wasm) => wasm.realValues()).result;
     let next = 0;

@@ -1,12 +1,21 @@
 #include "elements/element_writer.h"
 #include "elements/encode_kernels.h"
 #include "quantize/dequantizer.h"
+#include "quantize/float64_dequantizer.h"
 
 namespace tensorbits {
 namespace {
 
-Status writeNumbers(const CheckedQuantized& tensor, GroupGrid grid, DType dtype, ElementWriter& writer) {
-  TB_TRY(grid.joinShortRows());
+void writeFloat64(const CheckedQuantized& tensor, const GroupGrid& grid, ElementWriter& writer) {
+  Float64Dequantizer dequantizer(tensor, grid);
+  for (const auto [first, count] : Pieces(0, tensor.codes.count, tensor.codes.window(sizeof(double)))) {
+    uint8_t* out = writer.buffer(count);
+    dequantizer.toFloat64(first, count, out);
+    writer.write(out, count);
+  }
+}
+
+void writeNarrower(const CheckedQuantized& tensor, const GroupGrid& grid, DType dtype, ElementWriter& writer) {
   Dequantizer dequantizer(tensor, grid);
   Buffer buffer;
   for (const auto [first, count] : Pieces(0, tensor.codes.count, tensor.codes.window(sizeof(float)))) {
@@ -16,7 +25,6 @@ Status writeNumbers(const CheckedQuantized& tensor, GroupGrid grid, DType dtype,
     if (floats != out) kernels::encodeFloat32(floats, out, count, dtype, false);
     writer.write(out, count);
   }
-  return {};
 }
 
 }  // namespace
@@ -30,7 +38,11 @@ Status writeDequantized(const CheckedQuantized& tensor, DType dtype, Output& res
   const IntList shape = tensor.codes.shape();
   ElementWriter writer;
   TB_TRY(writer.open(result, {dtype, shape}));
-  return tensor.codes.count == 0 ? Status() : writeNumbers(tensor, tensor.grid(shape), dtype, writer);
+  if (tensor.codes.count == 0) return {};
+  GroupGrid grid = tensor.grid(shape);
+  TB_TRY(grid.joinShortRows());
+  dtype == kFloat64 ? writeFloat64(tensor, grid, writer) : writeNarrower(tensor, grid, dtype, writer);
+  return {};
 }
 
 }  // namespace tensorbits

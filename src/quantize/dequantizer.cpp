@@ -132,7 +132,7 @@ const uint8_t* Dequantizer::subtract(const uint8_t* wide, int64_t first, size_t 
       kernels::subtractDoubles(codes, zeroPoints, out, cursor.count);
     } else {
       kernels::subtractIntegers(codes, tensor_.codes.dtype.isSigned(), zeroPoints, tensor_.zeroPoint.dtype.isSigned(),
-                                out, cursor.count);
+                                out, cursor.count, kFloat32);
     }
   }
   return floats;

@@ -5,6 +5,7 @@
 #include "core/bytes.h"
 #include "core/integer_kernels.h"
 #include "elements/decode_kernels.h"
+#include "elements/encode_kernels.h"
 #include "elements/float_formats.h"
 
 namespace tensorbits {
@@ -85,7 +86,8 @@ Status DerivedParameters::writeScales(kernels::Ranges ranges) {
   for (const auto [first, count] : Pieces(0, slab_.groups, window_)) {
     float* scales = scales_.as<float>() + first;
     uint8_t* stored = scaleWriter_.buffer(count);
-    roundScales(scales, count, scaleDType_, stored, scales);
+    kernels::encodeFloat32(bytesOf(scales), stored, count, scaleDType_, false);
+    if (scaleDType_ != kFloat32) kernels::decodeToFloat32(stored, bytesOf(scales), count, scaleDType_);
     if (const size_t bad = kernels::findUnusableScale(scales, count); bad < count) {
       return fail(ErrorCode::kValue,
                   "the scale of group {} is too large for {}; expected smaller values, or float32 scales",

@@ -6,17 +6,12 @@
 
 namespace tensorbits {
 
-ParameterWindow::ParameterWindow(const Operand& parameter, float absent)
-    : ParameterWindow(parameter, kFloat32, std::bit_cast<uint32_t>(absent)) {}
-
-ParameterWindow::ParameterWindow(const Operand& parameter, DType wide) : ParameterWindow(parameter, wide, 0) {}
-
-ParameterWindow::ParameterWindow(const Operand& parameter, DType as, uint64_t absent)
+ParameterWindow::ParameterWindow(const Operand& parameter, DType as, double absent)
     : window_(parameter, as, parameter.count > 1 ? parameter.window(as.unpackedSize()) : 0),
       size_(as.unpackedSize()),
       spreader_(size_),
       isSingle_(parameter.count <= 1),
-      single_(absent) {
+      single_(as == kFloat32 ? std::bit_cast<uint32_t>(static_cast<float>(absent)) : std::bit_cast<uint64_t>(absent)) {
   if (parameter.count == 1) std::memcpy(&single_, window_.at(0, 1), size_);
 }
 

@@ -9,9 +9,9 @@ namespace tensorbits {
 class ParameterWindow {
  public:
   /// Serves float32. `absent` stands in for a parameter that is not given.
-  ParameterWindow(const Operand& parameter, float absent);
-  /// Serves a 64-bit dtype, and 0 for a parameter that is not given.
-  ParameterWindow(const Operand& parameter, DType wide);
+  ParameterWindow(const Operand& parameter, float absent) : ParameterWindow(parameter, kFloat32, absent) {}
+  /// Serves float32, float64, or 64-bit integers, for which `absent` is 0.
+  ParameterWindow(const Operand& parameter, DType as, double absent = 0);
 
   const uint8_t* forGroups(int64_t firstGroup, size_t groups);
   const float* floatsForGroups(int64_t firstGroup, size_t groups) {
@@ -26,8 +26,6 @@ class ParameterWindow {
   }
 
  private:
-  ParameterWindow(const Operand& parameter, DType as, uint64_t absent);
-
   ElementWindow window_;
   size_t size_;
   Spreader spreader_;

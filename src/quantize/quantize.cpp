@@ -18,13 +18,15 @@ Status checkOptions(DType dtype, const QuantizeOptions& options, bool symmetric)
                 "dtype is {}; expected an integer of up to 32 bits, nf4, float4e2m1, a signed float8 or float16",
                 dtype);
   }
-  if (const DType scale = options.scaleDType; scale != kFloat32 && scale != kFloat16 && scale != kBFloat16)
+  if (const DType scale = options.scaleDType.value_or(kFloat32);
+      scale != kFloat32 && scale != kFloat16 && scale != kBFloat16)
     return fail(ErrorCode::kDType, "scaleDtype is {}; expected float32, float16 or bfloat16", scale);
   if (dtype.isFloat() && !symmetric)
     return fail(ErrorCode::kArgument, "symmetric is false, but {} is always symmetric", dtype);
   if (options.scale) return {};
-  if (options.zeroPoint)
-    return fail(ErrorCode::kArgument, "zeroPoint was given without scale; expected both or neither");
+  if (options.zeroPoint || options.offset)
+    return fail(ErrorCode::kArgument, "{} was given without scale; expected both or neither",
+                options.zeroPoint ? "zeroPoint" : "offset");
   if (dtype.bits == 0)
     return fail(ErrorCode::kArgument, "uint0 has one code, so no scale can be derived; expected a scale");
   if (symmetric && dtype.bits == 1) {
@@ -41,26 +43,31 @@ Status quantizeTensor(const TensorView& tensor, DType dtype, const QuantizeOptio
   Operand source;
   Operand scale;
   Operand zeroPoint;
+  Operand offset;
   TB_TRY(source.open(tensor, "tensor"));
   TB_TRY(openParameter(options.scale, "scale", scale));
   TB_TRY(openParameter(options.zeroPoint, "zeroPoint", zeroPoint));
+  TB_TRY(openParameter(options.offset, "offset", offset));
   QuantizationGroups groups;
-  TB_TRY(groups.open(source.shape(), options.grouping, isVector(scale) || isVector(zeroPoint)));
-  TB_TRY(groups.admit(scale));
-  TB_TRY(groups.admit(zeroPoint));
+  TB_TRY(groups.open(source.shape(), options.grouping, isVector(scale) || isVector(zeroPoint) || isVector(offset)));
+  for (Operand* parameter : {&scale, &zeroPoint, &offset}) TB_TRY(groups.admit(*parameter));
   layout.shape = source.shape();
   result.start();
   TB_TRY(result.setGrouping({groups.axis, options.grouping.blockSize, options.grouping.blockShape}, false));
   Quantizer quantizer(source, groups.blockShape, dtype);
   TB_TRY(quantizer.open(layout, result.part(Part::kCodes)));
-  if (options.scale) return GivenParameters(scale, zeroPoint, options.scaleDType).run(quantizer, layout, result);
-  return DerivedParameters(quantizer, dtype, symmetric, options.scaleDType).run(groups.parameterShape, layout, result);
+  const DType arithmetic = options.scale && (scale.dtype == kFloat64 || source.dtype == kFloat64) ? kFloat64 : kFloat32;
+  const DType scaleDType = options.scaleDType.value_or(arithmetic);
+  if (options.scale)
+    return GivenParameters(scale, zeroPoint, offset, arithmetic, scaleDType).run(quantizer, layout, result);
+  return DerivedParameters(quantizer, dtype, symmetric, scaleDType).run(groups.parameterShape, layout, result);
 }
 
 }  // namespace
 
 Status quantize(const TensorView& tensor, DType dtype, const QuantizeOptions& options, AnyOutput& result) {
-  return afterReading(quantizeTensor(tensor, dtype, options, result), tensor, options.scale, options.zeroPoint);
+  return afterReading(quantizeTensor(tensor, dtype, options, result), tensor, options.scale, options.zeroPoint,
+                      options.offset);
 }
 
 }  // namespace tensorbits

@@ -2,18 +2,11 @@
 
 #include "core/bytes.h"
 #include "core/integer_kernels.h"
-#include "elements/decode_kernels.h"
 #include "elements/encode_kernels.h"
-#include "quantize/wide_kernels.h"
 
 namespace tensorbits {
 
 using kernels::bytesOf;
-
-void roundScales(const float* scales, size_t count, DType dtype, uint8_t* stored, float* rounded) {
-  kernels::encodeFloat32(bytesOf(scales), stored, count, dtype, false);
-  if (dtype != kFloat32 || rounded != scales) kernels::decodeToFloat32(stored, bytesOf(rounded), count, dtype);
-}
 
 Quantizer::Quantizer(const Operand& source, IntList blockShape, DType dtype)
     : source(source),
@@ -53,7 +46,29 @@ Status Quantizer::run(int64_t begin, int64_t end, GroupParameters& parameters) {
   return {};
 }
 
+Status Quantizer::runInFloat64(Float64Parameters& parameters) {
+  ElementWindow doubles(source, kFloat64, 0);
+  Converter toCodes(source, kFloat64, {.to = dtype_, .overflow = Overflow::kClamp});
+  for (const auto [first, count] : Pieces(0, source.count, source.window(sizeof(double)))) {
+    const uint8_t* in = doubles.at(first, count);
+    uint8_t* quotients = words_.reserve(count * sizeof(double));
+    for (GroupGrid::Cursor cursor(grid, first, count); cursor.next();) {
+      const size_t at = cursor.offset * sizeof(double);
+      kernels::divideDoubles(in + at, quotients + at, cursor.count, parameters.forElements(cursor), dtype_.isInteger());
+    }
+    const uint8_t* codes = quotients;
+    TB_TRY(toCodes.convert(first, count, codes, writer_.buffer(count)));
+    writer_.write(codes, count);
+  }
+  return {};
+}
+
 bool Quantizer::quantizeStretch(const uint8_t* in, uint8_t* out, const Stretch& stretch, GroupParameters& parameters) {
+  if (const float* offsets = parameters.offsets(stretch)) {
+    uint8_t* differences = differences_.reserve(stretch.count * sizeof(float));
+    kernels::subtractOffsets(in, differences, kernelRunOf(stretch), offsets);
+    in = differences;
+  }
   if (dtype_.bits > kernels::kMaxRoundedBits) return quantizeWide(in, out, stretch, parameters);
   const kernels::Scaling scaling{parameters.scales(stretch), parameters.zeroPoints(stretch), nullptr, dtype_};
   if (dtype_.isInteger()) return kernels::roundToCodes(in, out, kernelRunOf(stretch), scaling);

@@ -4,6 +4,7 @@
 #include "elements/element_writer.h"
 #include "elements/window.h"
 #include "quantize/spreader.h"
+#include "quantize/wide_kernels.h"
 
 namespace tensorbits {
 
@@ -15,13 +16,21 @@ class GroupParameters {
   virtual const float* zeroPoints(const Stretch& stretch) = 0;
   /// The same as float64, for integers too wide for float32.
   virtual const double* wideZeroPoints(const Stretch& stretch) = 0;
+  /// Null where there is no offset.
+  virtual const float* offsets(const Stretch& /*stretch*/) { return nullptr; }
 
  protected:
   ~GroupParameters() = default;
 };
 
-/// Rounds scales to `dtype`. `stored` receives them as that dtype, and `rounded`, which may be `scales`, as float32.
-void roundScales(const float* scales, size_t count, DType dtype, uint8_t* stored, float* rounded);
+/// The same for arithmetic in float64.
+class Float64Parameters {
+ public:
+  virtual kernels::WideScaling forElements(const Stretch& stretch) = 0;
+
+ protected:
+  ~Float64Parameters() = default;
+};
 
 /// Turns values into codes and writes them.
 class Quantizer {
@@ -32,6 +41,8 @@ class Quantizer {
   Status open(const Layout& codes, Output& result);
   /// Ranges of elements must come in order.
   Status run(int64_t begin, int64_t end, GroupParameters& parameters);
+  /// Takes all the elements.
+  Status runInFloat64(Float64Parameters& parameters);
 
   const Operand& source;
   GroupGrid grid;
@@ -48,6 +59,7 @@ class Quantizer {
   ElementWriter writer_;
   Converter toFloats_;
   Buffer words_;
+  Buffer differences_;
   Spreader wideScales_{sizeof(float)};
   Spreader wideZeroPoints_{sizeof(double)};
 };

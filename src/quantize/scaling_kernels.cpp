@@ -127,6 +127,14 @@ void scaleAs(const uint8_t* in, uint8_t* out, GroupRun run, const Scaling& scali
       in, Codes::kSize, out, sizeof(float), run, scaling);
 }
 
+/// The one array that it reads is in the place of the scales.
+bool subtract(const uint8_t* in, uint8_t* out, GroupRun run, const Scaling& scaling) {
+  forEachStep<4, 4, Reads::kScales>(in, out, run, scaling, [](const uint8_t* from, uint8_t* to, auto lanes) {
+    unrolled<4>([&](size_t i) { store(to + 16 * i, load<float>(from + 16 * i) - lanes(i).scale); });
+  });
+  return true;
+}
+
 bool divide(const uint8_t* in, uint8_t* out, GroupRun run, const Scaling& scaling) {
   forEachStep<4, 4, Reads::kZeroPointsToo>(in, out, run, scaling, [](const uint8_t* from, uint8_t* to, auto lanes) {
     unrolled<4>(
@@ -199,6 +207,10 @@ void scaleMappedCodes(const uint8_t* in, uint8_t* out, size_t count, const uint3
             (x[i] - hn::ConcatOdd(kTag<float>, second, first)) * hn::ConcatEven(kTag<float>, second, first));
     });
   }
+}
+
+void subtractOffsets(const uint8_t* in, uint8_t* out, GroupRun run, const float* offsets) {
+  runKernel(subtract, in, sizeof(float), out, sizeof(float), run, {offsets, nullptr, nullptr, kFloat32});
 }
 
 void divideByScales(const uint8_t* in, uint8_t* out, GroupRun run, const Scaling& scaling) {

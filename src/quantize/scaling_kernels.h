@@ -35,6 +35,9 @@ void scaleCodes(const uint8_t* in, uint8_t* out, GroupRun run, const Scaling& sc
 void scaleMappedCodes(const uint8_t* in, uint8_t* out, size_t count, const uint32_t* map, size_t groups,
                       const Scaling& scaling, float* scratch);
 
+/// `x - offset` on float32.
+void subtractOffsets(const uint8_t* in, uint8_t* out, GroupRun run, const float* offsets);
+
 /// `x / scale + zeroPoint` on float32.
 void divideByScales(const uint8_t* in, uint8_t* out, GroupRun run, const Scaling& scaling);
 

@@ -1,8 +1,23 @@
 #include "quantize/wide_kernels.h"
 
+#include <cmath>
+
 #include "core/simd.h"
 
 namespace tensorbits::kernels {
+namespace {
+
+/// Stores `step(at)` for each two of `count` doubles, where `at(array)` loads those two of an array.
+template <class Step>
+HWY_INLINE void mapDoubles(uint8_t* out, size_t count, Step step) {
+  size_t i = 0;
+  for (; i + 2 <= count; i += 2)
+    store(out + 8 * i, step([i](const uint8_t* array) { return load<double>(array + 8 * i); }));
+  if (i < count)
+    storeAt(out, i, hn::GetLane(step([i](const uint8_t* array) { return splat(loadAt<double>(array, i)); })));
+}
+
+}  // namespace
 
 void subtractDoubles(const uint8_t* codes, const uint8_t* zeroPoints, uint8_t* out, size_t count) {
   const auto pairAt = [=](size_t i) { return load<double>(codes + 8 * i) - load<double>(zeroPoints + 8 * i); };
@@ -12,7 +27,7 @@ void subtractDoubles(const uint8_t* codes, const uint8_t* zeroPoints, uint8_t* o
 }
 
 void subtractIntegers(const uint8_t* codes, bool codesAreSigned, const uint8_t* zeroPoints, bool zeroPointsAreSigned,
-                      uint8_t* out, size_t count) {
+                      uint8_t* out, size_t count, DType to) {
   const auto integerAt = [](const uint8_t* array, size_t i, bool isSigned) {
     return isSigned ? __int128_t{loadAt<int64_t>(array, i)} : __int128_t{loadAt<uint64_t>(array, i)};
   };
@@ -21,7 +36,11 @@ void subtractIntegers(const uint8_t* codes, bool codesAreSigned, const uint8_t* 
     // Converting 128 bits is a long call. A difference past 64 bits is quartered, with its lost bits kept as one.
     const auto low = static_cast<int64_t>(exact);
     const auto quarter = static_cast<int64_t>(exact >> 2) | ((low & 3) != 0 ? 1 : 0);
-    storeAt(out, i, low == exact ? static_cast<float>(low) : 4 * static_cast<float>(quarter));
+    if (to == kFloat32) {
+      storeAt(out, i, low == exact ? static_cast<float>(low) : 4 * static_cast<float>(quarter));
+    } else {
+      storeAt(out, i, low == exact ? static_cast<double>(low) : 4 * static_cast<double>(quarter));
+    }
   }
 }
 
@@ -51,6 +70,32 @@ bool roundToWideCodes(const uint8_t* in, const uint8_t* scales, const uint8_t* z
             hn::GetLane(codesOf(splat(loadAt<float>(in, i)), splat(loadAt<float>(scales, i)), zeroPoint, zeroPoint)));
   }
   return !anyBitSet(faults);
+}
+
+void scaleDoubles(const uint8_t* in, uint8_t* out, size_t count, WideScaling scaling) {
+  mapDoubles(out, count, [=](auto at) {
+    const auto difference = scaling.zeroPoints == nullptr ? at(in) : at(in) - at(scaling.zeroPoints);
+    return difference * at(scaling.scales) + at(scaling.offsets);
+  });
+}
+
+void divideDoubles(const uint8_t* in, uint8_t* out, size_t count, WideScaling scaling, bool rounds) {
+  mapDoubles(out, count, [=](auto at) {
+    const auto quotient = (at(in) - at(scaling.offsets)) / at(scaling.scales);
+    return (rounds ? hn::Round(quotient) : quotient) + at(scaling.zeroPoints);
+  });
+}
+
+size_t findUnusableDouble(const uint8_t* in, size_t count, bool refusesZero) {
+  size_t i = 0;
+  while (i < count && std::isfinite(loadAt<double>(in, i)) && !(refusesZero && loadAt<double>(in, i) == 0)) ++i;
+  return i;
+}
+
+void lookUpDoubles(const uint8_t* in, uint8_t* out, size_t count, DType dtype, const uint8_t* codebook) {
+  const size_t mask = (size_t{1} << dtype.bits) - 1;
+  for (size_t i = 0; i < count; ++i)
+    storeAt(out, i, loadAt<double>(codebook, (dtype.bits <= 8 ? in[i] : loadAt<uint16_t>(in, i)) & mask));
 }
 
 }  // namespace tensorbits::kernels

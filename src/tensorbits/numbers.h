@@ -16,8 +16,9 @@ struct CastOptions {
 Status cast(const TensorView& tensor, DType dtype, const CastOptions& options, Output& result);
 
 /// The numbers that a quantized tensor or GGML blocks stand for, as `dtype`: a 16-, 32- or 64-bit float. Codes give
-/// `(x - zeroPoint) * scale + offset`, each step rounded to float32. The result has the tensor's shape, and is sparse
-/// if the tensor is. A parameter that does not fit the groups is `kShape`, and a tensor without a scale is `kArgument`.
+/// `(x - zeroPoint) * scale + offset`, each step in float64 for `kFloat64` and else in float32. The result has the
+/// tensor's shape, and is sparse if the tensor is. A parameter that does not fit the groups is `kShape`, and a tensor
+/// without a scale is `kArgument`.
 Status dequantize(const AnyTensor& tensor, DType dtype, AnyOutput& result);
 inline Status dequantize(const TensorView& codes, const Quantization& quantization, DType dtype, Output& result) {
   return dequantize({codes, quantization}, dtype, result);
@@ -33,13 +34,17 @@ struct QuantizeOptions {
   std::optional<bool> symmetric = std::nullopt;
   std::optional<BitOrder> bitOrder = std::nullopt;
   /// `kFloat32`, `kFloat16` or `kBFloat16`. Scales are rounded to it before the codes are chosen, and stored as it.
-  DType scaleDType = kFloat32;
+  /// By default they are as wide as the division.
+  std::optional<DType> scaleDType = std::nullopt;
+  /// Taken from the values before they are divided. It needs a `scale`, and the result carries it.
+  std::optional<TensorView> offset = std::nullopt;
 };
 
-/// ONNX QuantizeLinear: divides in float32, rounds ties to even and saturates. The codes have the tensor's shape, and
-/// zero points their dtype. These are `kValue`: NaN for a dtype that has none, a value that is not finite where a scale
-/// is derived from it, a scale that is zero or not finite as `scaleDType`, and a zero point that `dtype` cannot hold.
-/// The result states its axis, an implied one too.
+/// ONNX QuantizeLinear: divides, rounds ties to even and saturates. With a given scale, where that or the tensor is
+/// float64, so is the division; otherwise it is float32. The codes have the tensor's shape, and zero points their
+/// dtype. These are `kValue`: NaN for a dtype that has none, a value that is not finite where a scale is derived from
+/// it, a scale that is zero or not finite as `scaleDType`, an offset that is not finite, and a zero point that `dtype`
+/// cannot hold. The result states its axis, an implied one too.
 Status quantize(const TensorView& tensor, DType dtype, const QuantizeOptions& options, AnyOutput& result);
 
 }  // namespace tensorbits

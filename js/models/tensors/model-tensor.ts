@@ -79,7 +79,7 @@ export class ListedTensor implements ModelTensor {
     const readArguments = () => {
       const { rows, indices, out, signal } = readOptions(options, ['rows', 'indices', 'out', 'signal']);
       const selection = readSelection(rows, indices, this.#listing.shape);
-      const checked = readOutOption(out, countOf(selection.shape), this.#listing.values.memory);
+      const checked = readOutOption(out, countOf(selection.shape), this.#listing);
       return { selection, out: checked, signal: readSignal(signal) };
     };
     return this.#call('readFloat32', readArguments, ({ selection, out }, job) => this.#readFloats(selection, out, job));

@@ -1,7 +1,8 @@
-import { bytesOf, isTypedArray } from '../../core/bytes.js';
+import { type Bytes, bytesOf, isTypedArray, overlaps } from '../../core/bytes.js';
 import { requireInteger } from '../../core/options.js';
 import { refuse, refuseValue } from '../../core/refuse.js';
-import { type Listing, storedOf } from './listing.js';
+import type { Region } from '../io/region.js';
+import { type Listing, needsOf, storedOf } from './listing.js';
 import { allRows, type Rows, runsOf, type Selection } from './rows.js';
 import { countOf, shapeOfRows } from './stored-array.js';
 
@@ -57,18 +58,15 @@ export function readByteRange(rowsOption: unknown, listing: Listing): readonly [
   return [begin * rowBytes, end * rowBytes];
 }
 
-/** `model` is the memory that the tensor is read from, where that is the caller's. */
-export function readOutOption(out: unknown, length: number, model: Uint8Array | undefined): Float32Array | undefined {
+export function readOutOption(out: unknown, length: number, listing: Listing): Float32Array | undefined {
   if (out === undefined) return undefined;
   const bytes = bytesOf(out, 'out');
   if (bytes?.kind !== 'Float32Array') return refuseValue('ARGUMENT', 'out', out, 'a Float32Array');
-  const { buffer, byteOffset, byteLength } = bytes;
+  const { byteLength } = bytes;
   if (byteLength !== 4 * length) refuse('ARGUMENT', `out has length ${byteLength / 4}; expected ${length}`);
-  if (
-    buffer === model?.buffer &&
-    byteOffset < model.byteOffset + model.length &&
-    model.byteOffset < byteOffset + byteLength
-  )
+  const isOverwritten = ({ memory }: Region): boolean =>
+    !!memory && overlaps(bytes, bytesOf(memory, 'the model') as Bytes);
+  if ([listing.values, ...needsOf(listing)].some(isOverwritten))
     refuse('ARGUMENT', "out overlaps the model's bytes; expected separate memory");
   return out as Float32Array;
 }

@@ -56,11 +56,11 @@ std::string dequantizeAgrees(Choices& choices) {
   const auto fullOrSingle = [&] { return choices.oneIn(5) ? Ints{} : full; };
   const size_t window = choices.window();
   const Sample scale = chooseParameter(choices, indexed ? full : fullOrSingle(),
-                                       choices.pick<DType>({kFloat32, kFloat16, kFloat8E8M0}), 0.01, 4);
+                                       choices.pick<DType>({kFloat32, kFloat16, kFloat8E8M0, kFloat64}), 0.01, 4);
   const DType zeroPointType = choices.pick<DType>({uintType(4), kInt32, kInt64, kFloat32, kFloat64});
   const Sample zeroPoint =
       chooseParameter(choices, fullOrSingle(), zeroPointType, 0, zeroPointType.bits > 4 && choices.oneIn(4) ? 2e9 : 15);
-  const Sample offset = chooseParameter(choices, fullOrSingle(), kFloat32, -1, 1);
+  const Sample offset = chooseParameter(choices, fullOrSingle(), choices.pick<DType>({kFloat32, kFloat64}), -1, 1);
   const Sample codebook = choices.tensor(kFloat32, {dtype.isPackable() && dtype.bits <= 9 ? 1 << dtype.bits : 0});
   std::array stored{Stored(scale, window), Stored(zeroPoint, window), Stored(offset, window), Stored(codebook, window)};
   Quantization quantization{.scale = stored[0], .grouping = groups.grouping};
@@ -77,9 +77,12 @@ std::string dequantizeAgrees(Choices& choices) {
     const uint64_t code = codes.codes[i];
     const double x =
         quantization.codebook ? numberOf(codebook.codes[static_cast<size_t>(code)], kFloat32) : numberOf(code, dtype);
-    float value = static_cast<float>(x - (quantization.zeroPoint ? parameter(zeroPoint) : 0)) *
-                  static_cast<float>(parameter(scale));
-    if (quantization.offset) value += static_cast<float>(parameter(offset));
+    const auto valueIn = [&]<class Float>(Float difference) -> double {
+      const Float product = difference * static_cast<Float>(parameter(scale));
+      return quantization.offset ? product + static_cast<Float>(parameter(offset)) : product;
+    };
+    const double difference = x - (quantization.zeroPoint ? parameter(zeroPoint) : 0);
+    const double value = expected.dtype == kFloat64 ? valueIn(difference) : valueIn(static_cast<float>(difference));
     expected.codes.push_back(codeOf(value, expected.dtype));
   }
   Result result;

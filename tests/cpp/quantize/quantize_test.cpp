@@ -17,12 +17,13 @@ struct Quantized final : AnyOutput {
 
   Status setGrouping(const Grouping& /*grouping*/, bool /*followsEntries*/) override { return {}; }
   Output& part(Part part, size_t /*level*/) override {
-    return part == Part::kCodes ? codes : part == Part::kScale ? scale : zeroPoint;
+    return part == Part::kCodes ? codes : part == Part::kScale ? scale : part == Part::kOffset ? offset : zeroPoint;
   }
 
   Result codes;
   Result scale;
   Result zeroPoint;
+  Result offset;
 };
 
 struct Range {
@@ -153,6 +154,41 @@ TEST(Quantize, RefusesAScaleThatItsDtypeCannotHold) {
       refused(Quantized().from(values, kInt8, {.scale = tiny, .scaleDType = kFloat16}), ErrorCode::kValue, "float16"));
   EXPECT_TRUE(refused(Quantized().from(values, kInt8, {.scaleDType = kFloat64}), ErrorCode::kDType, "scaleDtype"));
 }
+
+template <class Float>
+std::string offsetAgrees(Choices& choices) {
+  const DType dtype = choices.packableInteger();
+  const Range range = rangeOf(dtype);
+  const Ints shape = chooseGroupedShape(choices);
+  const Groups groups(choices, shape);
+  const auto random = [&](const Ints& sizes, double lowest, double highest) {
+    Numbers numbers(static_cast<size_t>(countOf(sizes)));
+    for (double& number : numbers) number = choices.real(lowest, highest);
+    return of(kDTypeOf<Float>, numbers, sizes);
+  };
+  const Sample values = random(shape, range.lowest - 9, range.highest + 9);
+  const Sample scale = random(groups.parameterShape, 0.5, 2);
+  const Sample offset = random(groups.parameterShape, -9, 9);
+  const auto at = [](const Sample& from, size_t i) { return static_cast<Float>(numberOf(from.codes[i], from.dtype)); };
+  Sample expected{dtype, shape, {}};
+  for (size_t i = 0; i < values.codes.size(); ++i) {
+    const size_t group = groups.groupOf(i);
+    const double whole = std::nearbyint((at(values, i) - at(offset, group)) / at(scale, group));
+    expected.codes.push_back(codeOf(std::clamp(whole, range.lowest, range.highest), dtype));
+  }
+  const size_t window = choices.window();
+  Stored storedScale(scale, window);
+  Stored storedOffset(offset, window);
+  Quantized result;
+  const Status status =
+      result.from(values, dtype, {.scale = storedScale, .grouping = groups.grouping, .offset = storedOffset}, window);
+  if (!status.ok()) return status.message();
+  return result.codes.differenceFrom(expected) + result.scale.differenceFrom(scale) +
+         result.offset.differenceFrom(offset);
+}
+
+TEST(Quantize, TakesAnOffsetInFloat32) { expectForSeeds(300, offsetAgrees<float>); }
+TEST(Quantize, TakesAnOffsetInFloat64) { expectForSeeds(300, offsetAgrees<double>); }
 
 TEST(Quantize, FindsWhatIsNotFiniteUnderAnyGrouping) {
   expectForSeeds(300, [](Choices& choices) -> std::string {
