@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'a85a7707d27705b748b86e8f19458b48f63911bbf5b7c456ffae0b9a3d1ea55e';
-export const BUILD_ID = 176531312;
+export const SOURCE_HASH = '99161419fbdf69dd9e809f53cfcf6e6776045a7bcd506b5758888b815e48b52b';
+export const BUILD_ID = 160522561;
