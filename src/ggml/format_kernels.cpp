@@ -11,13 +11,14 @@ namespace {
 template <class Block>
 void decodeBlocks(const uint8_t* in, uint8_t* out, size_t count) {
   static_assert(alignof(Block) == 1);
+  FloatSink sink{out};
   const auto decodeAll = [&](const auto&... tables) {
     for (const Block& block : std::span(reinterpret_cast<const Block*>(in), count)) {
-      decodeBlock(block, out, tables...);
-      out += Block::kValues * sizeof(float);
+      decodeBlock(block, sink, tables...);
+      sink.out += Block::kValues * sizeof(float);
     }
   };
-  if constexpr (requires(Block block) { decodeBlock(block, out); }) {
+  if constexpr (requires(Block block) { decodeBlock(block, sink); }) {
     decodeAll();
   } else {
     decodeAll(grids());

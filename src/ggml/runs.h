@@ -1,13 +1,25 @@
 #pragma once
 
-#include "core/simd.h"
+#include "core/sixteen_floats.h"
 #include "ggml/blocks.h"
 
-// Every type comes down to runs of sixteen small integers with a scale, and sometimes an offset.
+// Every type comes down to runs of sixteen signed bytes, which stand for `code * scale`, sometimes plus an offset.
+// `decodeBlock` gives each run of a block, in any order, to a sink:
+//
+//     putRun(run, codes, scale, offset...)     the scale comes from a float16, so it is far from either end of float32
+//     putPair(pair, codes, scale, offset...)   the same for runs `2 * pair` and the next
+//     putPairOfAnyScale(pair, codes, scale)
 namespace tensorbits::kernels {
 
 inline constexpr size_t kRunValues = 16;
 inline constexpr size_t kRunBytes = kRunValues * sizeof(float);
+
+using RunPair = std::array<Bytes, 2>;
+
+template <class CodesOf>
+HWY_INLINE RunPair pairOf(CodesOf codesOf) {
+  return {codesOf(0), codesOf(1)};
+}
 
 /// Signed codes `4 * quarter` and the next three, times 2^24. One shuffle lifts them to the tops of the lanes.
 HWY_INLINE Floats liftedCodes(Bytes codes, size_t quarter) {
@@ -19,22 +31,30 @@ HWY_INLINE Floats liftedCodes(Bytes codes, size_t quarter) {
   return hn::ConvertTo(kTag<float>, as<int32_t>(pickBytes(codes, opaque(load<uint8_t>(&kTables[4 * quarter])))));
 }
 
-/// Writes `codes * scale`, plus an offset if there is one, as run number `run` of a block. The codes are signed. The
-/// scale comes from a float16, so it is far from underflow.
-template <class... Offset>
-HWY_INLINE void storeRun(uint8_t* out, size_t run, Bytes codes, Floats scale, Offset... offset) {
-  const Floats lowered = scale * splat(0x1p-24F);
-  unrolled<4>([&](size_t i) {
-    store(out + run * kRunBytes + i * kVectorBytes, ((liftedCodes(codes, i) * lowered) + ... + offset));
-  });
-}
+/// The sink that writes a block's numbers as float32.
+struct FloatSink {
+  template <class... Offset>
+  HWY_INLINE void putRun(size_t run, Bytes codes, Floats scale, Offset... offset) const {
+    const Floats lowered = scale * splat(0x1p-24F);
+    unrolled<4>([&](size_t i) {
+      store(out + run * kRunBytes + i * kVectorBytes, ((liftedCodes(codes, i) * lowered) + ... + offset));
+    });
+  }
 
-/// Writes 32 values with the same scale and offset, whose integers are `integersOf(run)`.
-template <class IntegersOf, class... Factors>
-HWY_INLINE void storeTwoRuns(uint8_t* out, IntegersOf integersOf, Factors... factors) {
-  const std::array<Bytes, 2> runs{integersOf(0), integersOf(1)};
-  unrolled<2>([&](size_t run) { storeRun(out, run, runs[run], factors...); });
-}
+  template <class... Factors>
+  HWY_INLINE void putPair(size_t pair, const RunPair& codes, Factors... factors) const {
+    unrolled<2>([&](size_t run) { putRun(2 * pair + run, codes[run], factors...); });
+  }
+
+  HWY_INLINE void putPairOfAnyScale(size_t pair, const RunPair& codes, Floats scale) const {
+    unrolled<2>([&](size_t run) {
+      const auto floats = widenToFloats<int8_t>(as<int8_t>(codes[run]));
+      unrolled<4>([&](size_t i) { store(out + (2 * pair + run) * kRunBytes + i * kVectorBytes, floats[i] * scale); });
+    });
+  }
+
+  uint8_t* out;
+};
 
 HWY_INLINE Floats splatHalf(const Half& half) { return splat(widenHalf(half.get())); }
 
