@@ -50,6 +50,7 @@ enum class Reply : uint8_t {
   kTraversalOrder,
   kBlockMap,
   kFill,
+  kSummary,
 };
 
 /// Hands numbers to the caller.

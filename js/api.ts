@@ -1,6 +1,7 @@
 // What `tensorbits` and `tensorbits/core` both export.
 export { type ErrorCode, TensorError } from './core/errors.js';
 export * from './ops/arena.js';
+export * from './ops/compute.js';
 export * from './ops/convert.js';
 export * from './ops/ggml.js';
 export * from './ops/operators.js';

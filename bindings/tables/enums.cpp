@@ -137,6 +137,22 @@ const char* nameOf(Reply value) {
       return "blockMap";
     case Reply::kFill:
       return "fill";
+    case Reply::kSummary:
+      return "summary";
+  }
+  return nullptr;
+}
+
+const char* nameOf(Metric value) {
+  switch (value) {
+    case Metric::kDot:
+      return "dot";
+    case Metric::kCosine:
+      return "cosine";
+    case Metric::kEuclidean:
+      return "euclidean";
+    case Metric::kHamming:
+      return "hamming";
   }
   return nullptr;
 }
@@ -199,6 +215,7 @@ void printEnums() {
   printNames<OutputName>("OUTPUT_NAMES");
   std::printf("export const OUTPUTS_PER_LEVEL = %d;\n", kOutputsPerLevel);
   printNames<Reply>("REPLIES");
+  printNames<Metric>("METRICS");
   printNames<ErrorCode>("STATUS_CODES");
   printNames<Allocation>("ALLOCATIONS");
 }

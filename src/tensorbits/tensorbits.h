@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tensorbits/compute.h"
 #include "tensorbits/forms.h"
 #include "tensorbits/memory.h"
 #include "tensorbits/numbers.h"

@@ -3,7 +3,7 @@
 import * as bits from 'tensorbits';
 
 const exported = { ...bits };
-const AREAS = ['core', 'packing', 'convert', 'quantize', 'ggml', 'sparse', 'shape', 'operators'];
+const AREAS = ['core', 'packing', 'convert', 'quantize', 'ggml', 'sparse', 'shape', 'operators', 'compute'];
 const areas = await Promise.all(AREAS.map((area) => import(`../${area}/calls.mjs`)));
 
 /** `args()` makes fresh arguments. The options, or the one description, come last. */

@@ -44,5 +44,9 @@ export const PACKED_USES = {
         { axis: 1 },
       ),
     ),
+  linear: (t) => bits.linear(t, t),
+  nearest: (t) => bits.nearest(t, t, { metric: 'euclidean' }),
+  topK: (t) => Object.values(bits.topK(t, 2)).map((result) => toArray(result)),
+  summarize: (t) => bits.summarize(t, { bins: 3 }),
   sparsify: (t) => toArray(bits.densify(bits.sparsify(t))),
 };

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "compute/selection_kernels.h"
+#include "elements/element_writer.h"
+
+namespace tensorbits {
+
+/// Refuses a negative `k`, and an axis whose indices int32 cannot hold.
+Status checkSelection(int64_t k, int64_t axisSize);
+
+/// The best `k` of each of some slices, and the results that they go to.
+class Selections {
+ public:
+  /// Allocates the results. `layout` is that of the values, with `k` on the axis that is selected along.
+  Status openResults(const Layout& layout, Output& values, Output& indices);
+  /// Makes room for `count` slices at once. The results are not empty.
+  Status allocate(int64_t count, int64_t k, bool wantsLargest);
+
+  kernels::Selection& operator[](size_t slice) { return selections_.as<kernels::Selection>()[slice]; }
+
+  /// Appends `count` slices, which are full, and empties them. In the results, each `inner` of them are interleaved.
+  void write(size_t count, size_t inner);
+
+ private:
+  ElementWriter values_;
+  ElementWriter indices_;
+  Buffer selections_;
+  Buffer candidates_;
+  size_t k_ = 0;
+};
+
+}  // namespace tensorbits
