@@ -12,8 +12,8 @@ const SAMPLE = '../node_modules/@mediapipe/face_detection/face_detection_full_ra
 const LARGE_MODEL_BYTES = 2 ** 26;
 const USAGE = `Usage: npm start [-- FILE]
 
-Reads every tensor of a model: densifies it, reshapes it to a matrix, packs and unpacks its non-zero mask, and
-quantizes it to 4 bits. Without FILE, it reads a sparse face detector from MediaPipe.`;
+Reads every tensor of a model: densifies it, summarizes it, packs and unpacks its non-zero mask, and quantizes it
+to 4 bits. Without FILE, it reads a sparse face detector from MediaPipe.`;
 
 async function report(path: string): Promise<void> {
   const model = await openModelFile(path);

@@ -1,9 +1,9 @@
-import { cast, densify, dequantize, pack, quantize, reshape, type Tensor, TensorError, unpack } from 'tensorbits';
+import { cast, densify, nearest, pack, quantize, reshape, summarize, unpack } from 'tensorbits';
 import type { ModelTensor } from 'tensorbits/models';
 
 export const BLOCK_SIZE = 32;
-/** About this many elements are in memory at once, whatever the model's size. */
-const SLICE_ELEMENTS = 2 ** 20;
+/** A larger sparse tensor is never dense all at once. */
+const MOST_DENSIFIED = 2 ** 20;
 
 export interface Measurement {
   tensor: ModelTensor;
@@ -16,8 +16,6 @@ export interface Measurement {
   milliseconds: { densify: number; read: number; mask: number; quantize: number };
 }
 
-type Matrix = Tensor<'float32'>;
-
 function timed<Result>(totals: Measurement, step: keyof Measurement['milliseconds'], run: () => Result): Result {
   const start = performance.now();
   const result = run();
@@ -25,48 +23,27 @@ function timed<Result>(totals: Measurement, step: keyof Measurement['millisecond
   return result;
 }
 
-function addMask(matrix: Matrix, totals: Measurement): void {
-  const packed = timed(totals, 'mask', () => pack(cast(matrix, 'bool'), 'uint1'));
-  const { data: mask } = timed(totals, 'mask', () => unpack(packed));
-  totals.maskBytes += packed.data.byteLength;
-  totals.zeros += mask.length - sumOf(mask);
-}
+function addPiece(piece: Float32Array, totals: Measurement): void {
+  const { count, zeros, nans, infinities, mean, deviation } = summarize(piece);
+  totals.zeros += zeros;
 
-function sumOf(values: Uint8Array): number {
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += values[i] as number;
-  return sum;
-}
+  const mask = timed(totals, 'mask', () => pack(cast(piece, 'bool'), 'uint1'));
+  timed(totals, 'mask', () => unpack(mask));
+  totals.maskBytes += mask.data.byteLength;
 
-function sumsOfSquares(exact: Float32Array, rounded: Float32Array): { squares: number; squaredError: number } {
-  let squares = 0;
-  let squaredError = 0;
-  for (let i = 0; i < exact.length; i++) {
-    const value = exact[i] as number;
-    squares += value ** 2;
-    squaredError += (value - (rounded[i] as number)) ** 2;
-  }
-  return { squares, squaredError };
-}
-
-function addQuantized(matrix: Matrix, totals: Measurement): void {
+  // NaN and infinity have no 4-bit form.
+  if (nans + infinities > 0) totals.weights = undefined;
   const { weights } = totals;
   if (!weights) return;
-  try {
-    const int4 = timed(totals, 'quantize', () => quantize(matrix, 'int4', { blockSize: BLOCK_SIZE }));
-    const { squares, squaredError } = sumsOfSquares(matrix.data, dequantize(int4).data);
-    weights.elements += matrix.data.length;
-    weights.int4Bytes += int4.data.byteLength + int4.scale.data.byteLength;
-    weights.squares += squares;
-    weights.squaredError += squaredError;
-  } catch (error) {
-    // NaN and infinity have no 4-bit form.
-    if (!(error instanceof TensorError && error.code === 'VALUE')) throw error;
-    totals.weights = undefined;
-  }
+  const int4 = timed(totals, 'quantize', () => quantize(reshape(piece, [1, -1]), 'int4', { blockSize: BLOCK_SIZE }));
+  const [error = 0] = nearest(piece, int4, { metric: 'euclidean' }).scores.data;
+  weights.elements += count;
+  weights.int4Bytes += int4.data.byteLength + int4.scale.data.byteLength;
+  weights.squares += count * (mean ** 2 + deviation ** 2);
+  weights.squaredError += error ** 2;
 }
 
-/** Works through a tensor by rows, and calls `onProgress` with the stored bytes that each slice stands for. */
+/** Works through a tensor in flat memory, and calls `onProgress` with the stored bytes that each piece stands for. */
 export async function measure(tensor: ModelTensor, onProgress: (bytes: number) => void): Promise<Measurement> {
   const { shape } = tensor;
   const elements = shape.reduce((count, size) => count * size, 1);
@@ -80,20 +57,15 @@ export async function measure(tensor: ModelTensor, onProgress: (bytes: number) =
     weights: shape.length > 1 && elements > 0 ? { elements: 0, int4Bytes: 0, squares: 0, squaredError: 0 } : undefined,
     milliseconds: { densify: 0, read: 0, mask: 0, quantize: 0 },
   };
-  // readFloat32 densifies too. This times that step alone, without the file.
-  if (sparse && elements <= SLICE_ELEMENTS) timed(totals, 'densify', () => densify(sparse));
+  // pieces() densifies too. This times that step alone, without the file.
+  if (sparse && elements <= MOST_DENSIFIED) timed(totals, 'densify', () => densify(sparse));
 
-  const height = shape[0] ?? 1;
-  const step = Math.ceil(SLICE_ELEMENTS / (elements / height));
-  for (let begin = 0; begin < height && elements > 0; begin += step) {
-    const end = Math.min(height, begin + step);
-    const start = performance.now();
-    const slice = await tensor.readFloat32(shape.length > 0 ? { rows: [begin, end] } : {});
+  let start = performance.now();
+  for await (const piece of tensor.pieces()) {
     totals.milliseconds.read += performance.now() - start;
-    const matrix = reshape(slice, [end - begin, -1]);
-    addMask(matrix, totals);
-    addQuantized(matrix, totals);
-    onProgress((tensor.byteLength * (end - begin)) / height);
+    addPiece(piece, totals);
+    onProgress((tensor.byteLength * piece.length) / elements);
+    start = performance.now();
   }
   return totals;
 }
