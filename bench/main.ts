@@ -10,12 +10,12 @@ import { chart } from './chart.js';
 import { reportFootprint } from './footprint.js';
 import type { Measurement } from './measure.js';
 import { asItIs } from './placement.js';
-import { figure, geometricMean, lead, table, verdict, workloadTable } from './report.js';
+import { figure, geometricMean, lead, leadTable, table, verdict, workloadTable } from './report.js';
 import type { Section } from './section.js';
 import { reportSmallCalls } from './small-calls.js';
 import { race } from './timing.js';
 import { sweepWidths } from './width-sweep.js';
-import { MORE_WORKLOADS, WORKLOADS, type Workload } from './workloads.js';
+import { COMPUTE_WORKLOADS, MORE_WORKLOADS, WORKLOADS, type Workload } from './workloads.js';
 
 const SIDE = 4096;
 /** Ten times the elements. */
@@ -38,7 +38,7 @@ async function report(
   workloads: Workload[],
   time: (workload: Workload) => Promise<Measurement>,
 ): Promise<Measurement[]> {
-  const row = workloadTable(title);
+  const row = (workloads === COMPUTE_WORKLOADS ? leadTable : workloadTable)(title);
   const measurements: Measurement[] = [];
   for (const workload of chosen(workloads)) {
     measurements.push(await time(workload));
@@ -97,7 +97,7 @@ async function scaling(): Promise<void> {
   }
 }
 
-async function chromium(): Promise<void> {
+async function chromium(workloads: Workload[]): Promise<void> {
   const { outputFiles } = await build({
     entryPoints: [join(import.meta.dirname, 'in-page.ts')],
     bundle: true,
@@ -105,7 +105,7 @@ async function chromium(): Promise<void> {
   });
   const browser = await launchChromium();
   try {
-    await report(`Chromium ${browser.version()}`, [...WORKLOADS, ...MORE_WORKLOADS], async ({ name }) => {
+    await report(`Chromium ${browser.version()}`, workloads, async ({ name }) => {
       const page = await browser.newPage();
       await page.addScriptTag({ content: outputFiles[0]!.text });
       const call = `measureByName(${JSON.stringify(name)}, ${JSON.stringify({ side: SIDE, rounds })})`;
@@ -125,7 +125,9 @@ const SECTIONS: Record<string, () => unknown> = {
   footprint: reportFootprint,
   widths: () => sweepWidths(SIDE, Math.min(rounds, 5)),
   scaling,
-  chromium,
+  chromium: () => chromium([...WORKLOADS, ...MORE_WORKLOADS]),
+  compute: () => reportWithPeers('Products and searches', COMPUTE_WORKLOADS),
+  'compute-chromium': () => chromium(COMPUTE_WORKLOADS),
 };
 for (const file of readdirSync(join(import.meta.dirname, 'sections'))) {
   const name = file.replace(/\.ts$/, '');
@@ -138,7 +140,7 @@ for (const file of readdirSync(join(import.meta.dirname, 'sections'))) {
 console.log(`Node ${process.version} on ${cpus()[0]?.model}; medians of ${rounds} rounds`);
 for (const name of positionals.length > 0
   ? positionals
-  : ['headline', 'more', 'small', 'footprint', 'widths', 'shapes']) {
+  : ['headline', 'more', 'compute', 'small', 'footprint', 'widths', 'shapes']) {
   const section = SECTIONS[name];
   if (!section)
     throw new Error(`Unknown section ${name}. The sections are: ${Object.keys(SECTIONS).join(', ')}, native`);

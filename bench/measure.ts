@@ -50,7 +50,7 @@ async function settle(run: () => unknown): Promise<void> {
 /** Checks that the contestants agree, then times them. */
 export async function measure(
   workload: Workload,
-  { side, rounds, callsPerRound, peers = {} }: MeasureOptions,
+  { side, rounds, callsPerRound = workload.callsPerRound, peers = {} }: MeasureOptions,
 ): Promise<Measurement> {
   const job = workload.prepare(side, asItIs);
   const insist = (sound: boolean, who: string): void => {

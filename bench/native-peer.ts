@@ -12,11 +12,15 @@ export class NativePeer {
   private readonly child;
   private readonly replies: AsyncIterator<string>;
 
-  constructor() {
+  /** `packages` is a further folder for Python to import from. */
+  constructor(packages?: string) {
     const { python, ggml, env } = nativePeers();
     this.folder = mkdtempSync(join(tmpdir(), 'tensorbits-peer-'));
     const script = join(import.meta.dirname, 'peers/native.py');
-    this.child = spawn(python, [script, ggml], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+    this.child = spawn(python, [script, ggml], {
+      env: { ...env, PYTHONPATH: packages },
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
     this.replies = createInterface(this.child.stdout)[Symbol.asyncIterator]();
   }
 

@@ -65,3 +65,13 @@ export function workloadTable(title: string): (workload: Workload, times: Measur
     );
   };
 }
+
+export function leadTable(title: string): (workload: Workload, times: Measurement) => void {
+  const row = table(`${title}, in ms`, 'workload', 'arena', 'windows', 'floor', 'JS loop', 'lead: JS', 'ORT', 'target');
+  return ({ lead, onnxLead }, { name, arena, library, floor, loop, libraryFresh, peerLeads }) => {
+    const overOnnx = peerLeads.onnx && (peerLeads.onnx * libraryFresh) / arena;
+    const [target, reached] = onnxLead ? [onnxLead, overOnnx] : [lead, loop / arena];
+    const outcome = target && reached ? `${target} ${verdict(reached >= target)}` : '';
+    row(name, ...[arena, library, floor, loop, loop / arena, overOnnx].map(figure), outcome);
+  };
+}

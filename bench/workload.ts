@@ -1,10 +1,14 @@
 import type { Tensor, TypedArray } from 'tensorbits';
 import type { Place } from './placement.js';
 
-/** One ONNX operator, applied to inputs that are all fed at run time. */
+/** One ONNX operator, applied to inputs that are fed at run time. */
 export interface OnnxJob {
   operator: string;
+  /** For an operator that is not a standard one. */
+  domain?: string;
   inputs: Tensor[];
+  /** Further inputs, which are stored in the model. */
+  weights?: Tensor[];
   attributes?: Record<string, number | number[]>;
   /** Where the operator does only a part of the job, or its result has another form. */
   check?(result: ArrayLike<number | bigint>): boolean;
@@ -43,6 +47,11 @@ export interface Workload {
   code: string;
   /** The most that the library may take, in floors. Without it, the target is to be ahead of the loop. */
   floors?: number;
+  /** For products and searches: how many times faster than the loop, or than onnxruntime, an arena is to be. */
+  lead?: number;
+  onnxLead?: number;
+  /** For a job that is too short to time alone at any size. */
+  callsPerRound?: number;
   /** Makes a job of about `side * side` elements. `side` is a multiple of 64. The library's inputs go through `place`. */
   prepare(side: number, place: Place): Job;
 }

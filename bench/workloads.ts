@@ -1,4 +1,5 @@
 import type { Workload } from './workload.js';
+import { COMPUTE, MAT_MUL_N_BITS } from './workloads/compute.js';
 import { GGML } from './workloads/ggml.js';
 import { NUMBERS, OTHER_NUMBERS } from './workloads/numbers.js';
 import { OPERATORS, OUTER_AXES, VARIABLE } from './workloads/operators.js';
@@ -25,6 +26,9 @@ export const MORE_WORKLOADS: Workload[] = [
   VARIABLE,
 ];
 
+/** Products and searches, whose targets are leads. */
+export const COMPUTE_WORKLOADS: Workload[] = [...COMPUTE, ...MAT_MUL_N_BITS];
+
 export function workloadNamed(name: string): Workload {
-  return [...WORKLOADS, ...MORE_WORKLOADS].find((workload) => workload.name === name)!;
+  return [...WORKLOADS, ...MORE_WORKLOADS, ...COMPUTE_WORKLOADS].find((workload) => workload.name === name)!;
 }

@@ -2,6 +2,7 @@
 import type { DType } from 'tensorbits';
 import { figure, table, verdict } from '../report.js';
 import type { SectionOptions } from '../section.js';
+import { COMPUTE_SWEEPS } from '../shapes/compute.js';
 import { NUMBER_SWEEPS } from '../shapes/numbers.js';
 import { OPERATOR_SWEEPS } from '../shapes/operators.js';
 import { PACKING_SWEEPS } from '../shapes/packing.js';
@@ -10,7 +11,14 @@ import { SPARSE_SWEEPS } from '../shapes/sparse.js';
 import { countOf, type Sweep } from '../shapes/sweep.js';
 import { race } from '../timing.js';
 
-const SWEEPS = [...PACKING_SWEEPS, ...NUMBER_SWEEPS, ...SHAPE_SWEEPS, ...SPARSE_SWEEPS, ...OPERATOR_SWEEPS];
+const SWEEPS = [
+  ...PACKING_SWEEPS,
+  ...NUMBER_SWEEPS,
+  ...SHAPE_SWEEPS,
+  ...SPARSE_SWEEPS,
+  ...OPERATOR_SWEEPS,
+  ...COMPUTE_SWEEPS,
+];
 const ELEMENTS = 2 ** 20;
 const TARGET = 4;
 const TARGET_FOR_ANY = 8;

@@ -1,6 +1,7 @@
 // The native programs that the benchmark is timed against and that open the files we write. They come from conda-forge.
 import { join } from 'node:path';
-import { condaPrefix } from './toolchain.mjs';
+import { run } from './shell.mjs';
+import { cached, condaPrefix } from './toolchain.mjs';
 
 const PACKAGES = [
   'python=3.12',
@@ -27,4 +28,20 @@ export function nativePeers() {
     ggml: join(prefix, 'lib', `libggml-base.${process.platform === 'darwin' ? 'dylib' : 'so'}`),
     env: { ...process.env, ...ONE_THREAD, PYTHONNOUSERSITE: '1', PYTHONDONTWRITEBYTECODE: '1' },
   };
+}
+
+/** The folder to add to `PYTHONPATH` for USearch. Its makers publish it on PyPI. */
+export function usearch() {
+  return cached('usearch-2.26.6', (folder) => {
+    run(nativePeers().python, [
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--target',
+      folder,
+      'usearch==2.26.6',
+      'numpy==2.4.6',
+    ]);
+  });
 }
