@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '99161419fbdf69dd9e809f53cfcf6e6776045a7bcd506b5758888b815e48b52b';
-export const BUILD_ID = 160522561;
+export const SOURCE_HASH = '139d0cc01fadfba6f318b983de6ce5ec25411adf1628b874a319f5d92040672e';
+export const BUILD_ID = 20566220;

@@ -4,6 +4,10 @@ interface WasmModule {
 
 interface EmbindModule {
   becomeArena(size: number): number;
+  linear(): number;
+  nearest(k: number, metric: number): number;
+  topK(k: number, axis: number, largest: boolean): number;
+  summarize(bins: number, lowest: number, highest: number): number;
   cast(dtype: number, bitOrder: number, saturate: boolean): number;
   quantizeGgml(type: number): number;
   buildId(): number;
