@@ -10,7 +10,8 @@ import { SCHEME_CONFIG, SCHEME_SEEDS } from './schemes/seeds.mjs';
 test("the fuzzer's seeds are readable before they are mutated", async () => {
   for (const seed of [...SEEDS, ...FILE_SETS.map((files) => ({ files }))]) {
     const { tensors } = await openModel(seed, { externalData: EXTERNAL_DATA });
-    for (const tensor of tensors) assert.deepEqual((await tensor.readFloat32()).shape, tensor.shape);
+    for (const tensor of tensors.filter(({ encoding }) => encoding !== 'string'))
+      assert.deepEqual((await tensor.readFloat32()).shape, tensor.shape);
   }
   for (const seed of SCHEME_SEEDS) {
     const [weight] = (await openModel(seed, { config: SCHEME_CONFIG })).tensors;

@@ -300,6 +300,8 @@ test('a pickle or a view that claims too much is refused', async () => {
     [() => raw('h\x05'), /memo/, 'FORMAT'],
     [view([5, 5], [5, 1], 0), /leaves its storage/, 'FORMAT'],
     [view([1], [1], 24), /leaves its storage/, 'FORMAT'],
+    [view(Array(23).fill(2), Array(23).fill(1), 0), /overlapping windows/, 'LIMIT'],
+    [() => steps('x'.repeat(2 ** 16), raw('2\x93')), /no name/, 'FORMAT'],
     [view([2], [-1], 1), /strides/, 'FORMAT'],
     [view([2 ** 15, 2 ** 15], [0, 0], 0), /bytes in the tensors/, 'LIMIT'],
   ])

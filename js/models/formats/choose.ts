@@ -13,7 +13,7 @@ import { readWeightMap } from './safetensors/shards.js';
 const MODEL_NAME = /\.(safetensors|gguf|onnx|tflite|npy|npz)$/i;
 /** These count only where there is no model of the formats above. */
 const LESSER_NAME =
-  /\.(pt|pth|ptl|ckpt|pb)$|(^|\/)model\.json$|weights_manifest\.json$|(pytorch|adapter)_model[^/]*\.bin$/i;
+  /\.(pt|pth|ptl|ckpt)$|(^|\/)(model\.json|(in|out)put_\d+\.pb)$|weights_manifest\.json$|(pytorch|adapter)_model[^/]*\.bin$/i;
 /** What a trainer keeps beside its model. */
 const TRAINER_NAME = /(^|\/)(optimizer|scheduler|scaler|training_args|rng_state(_\d+)?)\.(pth?|bin)$/;
 const TOKENIZER_NAME = /openvino_(de)?tokenizer\.xml$/;
@@ -85,6 +85,7 @@ async function lesserCandidates(paths: readonly string[], folder: Folder, job: J
     if (LESSER_NAME.test(path) || isManifest(path) || (path.endsWith('.bin') && (await isCheckpoint(path))))
       found.push(path);
   }
+  // A JSON file beside a checkpoint is its configuration.
   return found.filter((path) => !found.includes(path.replace(/json$/, 'bin')) || !path.endsWith('.json'));
 }
 
@@ -96,13 +97,8 @@ async function findModels(paths: readonly string[], folder: Folder, job: Job): P
   const candidates = paths.filter((path) => MODEL_NAME.test(path) || isIr(path));
   const [models, stale] = await modelsAmong(paths, indexesOf('safetensors'), candidates, folder, job);
   if (models.length > 0) return models;
-  const [lesser, lesserStale] = await modelsAmong(
-    paths,
-    indexesOf('pytorch'),
-    await lesserCandidates(paths, folder, job),
-    folder,
-    job,
-  );
+  const others = await lesserCandidates(paths, folder, job);
+  const [lesser, lesserStale] = await modelsAmong(paths, indexesOf('pytorch'), others, folder, job);
   return [lesser, stale, lesserStale].find(({ length }) => length > 0) ?? [];
 }
 

@@ -8,25 +8,28 @@ export class Lanes {
 
   constructor(private free: number) {}
 
-  async run(task: () => Promise<void>, signal: AbortSignal | undefined): Promise<void> {
-    if (this.free > 0) this.free--;
-    else await this.#turn(signal);
-    try {
-      signal?.throwIfAborted();
-      await task();
-    } finally {
-      this.#leave();
-    }
+  /** An abort rejects at once the tasks that have not started. */
+  run(tasks: readonly (() => Promise<void>)[], signal: AbortSignal | undefined): Promise<void>[] {
+    const turns = tasks.map(() => this.#enter());
+    const last = turns.at(-1);
+    const waiting = last && unlessAborted(last, signal);
+    return tasks.map(async (task, i) => {
+      const turn = turns[i];
+      try {
+        if (turn) await Promise.race([turn, waiting]);
+        signal?.throwIfAborted();
+        await task();
+      } finally {
+        Promise.resolve(turn).then(() => this.#leave());
+      }
+    });
   }
 
-  async #turn(signal: AbortSignal | undefined): Promise<void> {
-    const turn = new Promise<void>((resolve) => this.#arrived.push(resolve));
-    try {
-      await unlessAborted(turn, signal);
-    } catch (reason) {
-      turn.then(() => this.#leave());
-      throw reason;
-    }
+  /** Gives a turn to wait for, unless a lane is free. */
+  #enter(): Promise<void> | undefined {
+    if (this.free === 0) return new Promise((resolve) => this.#arrived.push(resolve));
+    this.free--;
+    return undefined;
   }
 
   #leave(): void {

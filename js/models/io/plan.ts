@@ -75,10 +75,10 @@ export function plannedFill(device: Device): Device['fill'] {
 
   function flush(): void {
     for (const [signal, batch] of batches) {
-      for (const request of plan(batch, device)) {
-        const outcome = device.lanes.run(() => serve(device, request, signal), signal);
-        for (const wanted of request.serves) wanted.settle(outcome);
-      }
+      const requests = plan(batch, device);
+      const tasks = requests.map((request) => () => serve(device, request, signal));
+      for (const [i, outcome] of device.lanes.run(tasks, signal).entries())
+        for (const wanted of requests[i]?.serves ?? []) wanted.settle(outcome);
     }
     batches.clear();
   }

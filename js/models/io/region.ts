@@ -61,12 +61,12 @@ export function deferredRegion(size: number, find: (job?: Job) => Region | Promi
 
 /** The same for some bytes of `file` that are looked for once. A failure is not kept. */
 export function foundRegion(file: Region, size: number, find: () => Promise<Region>): Region {
-  let finding: Promise<Region> | undefined;
-  const forget = (error: unknown): never => {
-    finding = undefined;
-    throw error;
-  };
-  return { ...deferredRegion(size, () => (finding ??= find().catch(forget))), memory: file.memory };
+  let found: Region | undefined;
+  const finding = deferredRegion(
+    size,
+    once(async () => (found = await find())),
+  );
+  return { size, memory: file.memory, read: (...request) => (found ?? finding).read(...request) };
 }
 
 /** A region whose bytes have to be made all at once, as by inflating. */

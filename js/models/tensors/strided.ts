@@ -3,6 +3,7 @@ import { pad, slice, take, transpose } from '../../api.js';
 import { allocate } from '../io/errors.js';
 import { type Job, startJob, withScratch } from '../io/job.js';
 import { Lanes, mapConcurrently } from '../io/lanes.js';
+import { checkLimit } from '../io/limits.js';
 import { checkRange, type Region, readInto } from '../io/region.js';
 import { countOf } from './stored-array.js';
 
@@ -17,6 +18,7 @@ const MOST_PASSES = 4;
 /** A read that comes soon after another reads this many times as much. */
 const GROWTH = 64;
 const MANY_ROWS = 8;
+const FREE_WINDOWS = 2 ** 16;
 
 export interface Axis {
   readonly size: number;
@@ -32,7 +34,11 @@ export const spanOf = (axes: readonly Axis[]): number =>
 export const isRowMajor = (axes: readonly Axis[]): boolean =>
   axes.every(({ size, stride }, i) => size === 1 || stride === countOf(sizesOf(axes.slice(i + 1))));
 
-const overlaps = (axes: readonly Axis[]): boolean => axes.some(({ stride }, i) => stride < spanOf(axes.slice(i + 1)));
+const byStride = (axes: readonly Axis[]): Axis[] =>
+  axes.filter(({ stride }) => stride > 0).sort((a, b) => b.stride - a.stride);
+/** The axes whose steps overlap, as sliding windows do. Each step is a read of its own. */
+const overlapping = (axes: readonly Axis[]): Axis[] =>
+  axes.filter(({ stride }, i) => stride < spanOf(axes.slice(i + 1)));
 
 /** Drops the gaps from a span of bytes. The axes do not overlap, and their strides descend. */
 function dropGaps(span: Uint8Array, axes: readonly Axis[], out: Uint8Array): void {
@@ -52,7 +58,7 @@ function dropGaps(span: Uint8Array, axes: readonly Axis[], out: Uint8Array): voi
 async function gather(source: Region, start: number, axes: readonly Axis[], out: Uint8Array, job: Job): Promise<void> {
   const [{ size, stride } = { size: 1, stride: 1 }, ...inner] = axes;
   const [span, innerSpan] = [spanOf(axes), spanOf(inner)];
-  const takesGaps = stride - innerSpan < SMALLEST_GAP && !overlaps(axes);
+  const takesGaps = stride - innerSpan < SMALLEST_GAP && overlapping(axes).length === 0;
   if (takesGaps && span === out.length) return readInto(source, start, out, job);
   if (takesGaps && span <= TILE_BYTES) {
     // With the gap after the last run, it need not be padded.
@@ -61,21 +67,27 @@ async function gather(source: Region, start: number, axes: readonly Axis[], out:
   }
   const areRuns = !takesGaps && isRowMajor(inner);
   const step = takesGaps ? Math.max(1, Math.floor(TILE_BYTES / stride)) : 1;
-  const firsts = Array.from({ length: Math.ceil(size / step) }, (_, i) => i * step);
-  const atOnce = Math.min(MOST_RUNS_AT_ONCE, Math.ceil((2 * TILE_BYTES) / (step * innerSpan)));
-  await mapConcurrently(firsts, takesGaps ? 2 : innerSpan > TILE_BYTES ? 1 : atOnce, (first) => {
-    const count = Math.min(step, size - first);
-    const target = out.subarray((first * out.length) / size, ((first + count) * out.length) / size);
-    if (areRuns) return readInto(source, start + first * stride, target, job);
-    return gather(source, start + first * stride, count > 1 ? [{ size: count, stride }, ...inner] : inner, target, job);
-  });
+  const isNested = innerSpan > TILE_BYTES || overlapping(inner).length > 0;
+  const atOnce = isNested ? 1 : Math.min(MOST_RUNS_AT_ONCE, Math.ceil((2 * TILE_BYTES) / (step * innerSpan)));
+  function readStep(first: number): Promise<void> {
+    const [at, count] = [start + first * stride, Math.min(step, size - first)];
+    const target = out.subarray(first * (out.length / size), (first + count) * (out.length / size));
+    if (areRuns) return readInto(source, at, target, job);
+    return gather(source, at, count > 1 ? [{ size: count, stride }, ...inner] : inner, target, job);
+  }
+  // Reads that are asked for together are planned together.
+  const wave = takesGaps ? 2 : atOnce;
+  for (let first = 0; first < size; first += wave * step) {
+    const firsts = Array.from({ length: Math.min(wave, Math.ceil((size - first) / step)) }, (_, i) => first + i * step);
+    await mapConcurrently(firsts, wave, readStep);
+  }
 }
 
 /** Gathers a box of bytes in the order of the file, and then transposes it and repeats what has a stride of 0. */
 async function readBox(source: Region, start: number, box: readonly Axis[], out: Uint8Array, job: Job): Promise<void> {
   const axes = box.filter(({ size }) => size > 1);
   const stored = axes.filter(({ stride }) => stride > 0);
-  const sorted = [...stored].sort((a, b) => b.stride - a.stride);
+  const sorted = byStride(axes);
   const order = stored.map((axis) => sorted.indexOf(axis));
   await withScratch(job, async (scratch) => {
     let data = scratch.allocate(countOf(sizesOf(stored)));
@@ -136,7 +148,8 @@ class StridedRegion implements Region {
     checkRange(this.size, offset, length, 'a read');
     const out = job.allocate(length);
     // The job's own memory would be held until its last piece is read.
-    await this.#turns.run(() => this.#fill(out, offset, { ...startJob(job.signal), keep: job.keep }), job.signal);
+    const own = { ...startJob(job.signal), keep: job.keep };
+    await this.#turns.run([() => this.#fill(out, offset, own)], job.signal)[0];
     return out;
   }
 
@@ -180,6 +193,8 @@ class StridedRegion implements Region {
 
 /** `source` starts with the first element. The strides count elements of `width` bytes, and no axis is empty. */
 export function stridedRegion(source: Region, axes: readonly Axis[], width: number): Region {
+  const windows = countOf(sizesOf(overlapping(byStride(axes))));
+  checkLimit(windows, FREE_WINDOWS + spanOf(axes), 'the number of overlapping windows in a view');
   const ofBytes = axes.map(({ size, stride }) => ({ size, stride: stride * width }));
   return new StridedRegion(source, [...ofBytes.filter(({ size }) => size > 1), { size: width, stride: 1 }]);
 }

@@ -33,6 +33,9 @@ export interface Unpickling {
 const COSTS = { opcode: 8, container: 64, map: 192, entry: 32 };
 const NEWLINE = 0x0a;
 const LONGEST_INTEGER = 8;
+const LONGEST_NAME = 1024;
+
+export const isName = (value: unknown): value is string => typeof value === 'string' && value.length <= LONGEST_NAME;
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -131,13 +134,9 @@ export class Unpickler {
       case 'd':
         return this.#setItems(this.#marked(), this.#newMap());
       case 'c':
-        return new Global(`${this.#line()}.${this.#line()}`);
+        return this.#global([this.#line(), this.#line()]);
       case '\x93':
-        return new Global(
-          this.#last(2)
-            .map((name) => (typeof name === 'string' ? name : this.#refuse('a name is not text')))
-            .reduce((module, name) => `${module}.${name}`),
-        );
+        return this.#global(this.#last(2));
       case 'R':
       case '\x81':
         return this.#instance(this.#last(2));
@@ -172,6 +171,13 @@ export class Unpickler {
     else if (opcode === 'b') this.#build(this.#pop(), this.#top());
     else return false;
     return true;
+  }
+
+  #global(names: unknown[]): Global {
+    if (!names.every(isName)) this.#refuse('a class has no name');
+    const path = names.join('.');
+    this.#spend(path.length);
+    return new Global(path);
   }
 
   #instance([maker, args]: unknown[]): Instance {

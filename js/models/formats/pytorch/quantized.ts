@@ -1,5 +1,5 @@
 import { refuseFile } from '../../io/errors.js';
-import { memoryRegion } from '../../io/region.js';
+import { computedRegion } from '../../io/region.js';
 import { fitScaling, type Scaling } from '../../tensors/scaling.js';
 import type { StoredArray } from '../../tensors/stored-array.js';
 import { Global, Instance } from './pickle.js';
@@ -16,9 +16,11 @@ export function scalingOf(shape: number[], parameters: unknown, readArray: ReadA
   function arrayOf(value: unknown, dtype: 'float32' | 'int32'): StoredArray {
     if (value instanceof Instance) return readArray(value);
     const numbers = Array.isArray(value) ? value : [value];
-    if (!numbers.every((each) => typeof each === 'number')) refuseFile('its scale or zero point is not a number');
-    const { buffer } = dtype === 'int32' ? new Int32Array(numbers) : new Float32Array(numbers);
-    return { bytes: memoryRegion(new Uint8Array(buffer)), dtype, shape: Array.isArray(value) ? [value.length] : [] };
+    const bytes = computedRegion(4 * numbers.length, async () => {
+      if (!numbers.every((each) => typeof each === 'number')) refuseFile('its scale or zero point is not a number');
+      return new Uint8Array((dtype === 'int32' ? new Int32Array(numbers) : new Float32Array(numbers)).buffer);
+    });
+    return { bytes, dtype, shape: Array.isArray(value) ? [value.length] : [] };
   }
   const zeroPoints = arrayOf(zeroPoint, scheme.path.endsWith('float_qparams') ? 'float32' : 'int32');
   return fitScaling(shape, { scale: arrayOf(scale, 'float32'), zeroPoint: zeroPoints, axis });

@@ -8,7 +8,7 @@ import type { ElementType } from '../../tensors/stored-array.js';
 import { readZipDirectory, type ZipMember } from '../zip/directory.js';
 import { memberRegion } from '../zip/member.js';
 import { DEFLATED } from '../zip/records.js';
-import { CutShort, Global, Unpickler } from './pickle.js';
+import { CutShort, Global, isName, Unpickler } from './pickle.js';
 import { typeOfStorage } from './types.js';
 
 const PICKLE_NAME = /^([^/]*\/)?data\.pkl$/;
@@ -51,7 +51,7 @@ function unpicklerOf(bytes: Uint8Array, { file }: Header, open: (id: StorageId) 
     const [kind, maker, key, , count, view] = Array.isArray(id) ? id : [];
     // The class of a module, with its source.
     if (kind === 'module') return maker;
-    if (kind !== 'storage' || !(maker instanceof Global) || typeof key !== 'string' || !isCount(count))
+    if (kind !== 'storage' || !(maker instanceof Global) || !isName(key) || !isCount(count))
       refuseFile('the pickle refers to something other than a storage; the file is damaged');
     const type = typeOfStorage(maker.path);
     return open({ type, key, size: count * widthOf(type), view });

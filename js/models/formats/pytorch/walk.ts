@@ -73,7 +73,7 @@ export function walk(root: unknown, prefix: string[], found: (name: string, rebu
     return names.join('.');
   }
 
-  function visit(value: unknown): void {
+  function visit(value: unknown, depthOfOwner: number): void {
     checkLimit(++steps, MAX_STEPS, 'the number of values that the pickle unfolds to');
     if (isTensor(value)) {
       count++;
@@ -84,17 +84,18 @@ export function walk(root: unknown, prefix: string[], found: (name: string, rebu
     if (isInstance ? barren.has(value) : !(value instanceof Map || Array.isArray(value))) return;
     const earlier = path.indexOf(value);
     // Objects often point back to their owners, as the configurations in checkpoints do.
-    if (earlier >= 0 && path.slice(earlier).some((each) => each instanceof Instance && each.state)) return;
+    if (earlier >= 0 && earlier <= depthOfOwner) return;
     if (earlier >= 0) refuseFile(`the pickle is cyclic: ${quote(currentName())} holds itself`);
+    const depth = path.length;
     checkLimit(path.push(value), MAX_DEPTH, 'the nesting of the pickle');
     const before = count;
     for (const [key, child] of isInstance ? childrenOf(value) : (value as unknown[]).entries()) {
       keys.push(key);
-      visit(child);
+      visit(child, isInstance && value.state ? depth : depthOfOwner);
       keys.pop();
     }
     path.pop();
     if (isInstance && count === before) barren.add(value);
   }
-  visit(root);
+  visit(root, -1);
 }
