@@ -1,10 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { TensorError } from '../api.js';
-import type { Conversion, ConversionRequest } from '../models/convert/conversion.js';
+import { CONVERTIBLE_FORMATS, type Conversion, type ConversionRequest } from '../models/convert/conversion.js';
 import { planConversion } from '../models/convert/plan.js';
 import { ggmlTargets, readTarget } from '../models/convert/target.js';
 import { insistOnMatch, matching, weightsOf } from '../models/convert/weights.js';
-import { WRITABLE_FORMATS } from '../models/convert/write.js';
 import { unlessAborted } from '../models/io/abort.js';
 import { quote, within } from '../models/io/errors.js';
 import { listingOf } from '../models/tensors/model-tensor.js';
@@ -59,13 +58,13 @@ function write({ files, tensors }: Conversion, mayReplace: boolean, signal: Abor
 
 export const convert: Command = {
   operands: ['MODEL', 'OUT'],
-  summary: 'Writes a model as .safetensors, .gguf, .npz or .npy, by the ending of OUT.',
+  summary: 'Writes a model as .safetensors, .gguf, .onnx, .npz or .npy, by the ending of OUT.',
   details: `Decoded weights get their plain names, and their scales are left out. The summary names each tensor that is not as
 was asked, such as vectors and integers, and says why.
 
   --to TYPE          float32, float16 or bfloat16; a dtype such as int8, int4, nf4 or float8e4m3fn, for .safetensors;
                      or ${ggmlTargets().join(', ')}.
-                     Without it, no number changes
+                     For .onnx: float16, int8 or int4. Without it, no number changes
   --block-size N     How many values of a row share a scale, for a dtype. By default 32
   --keep REGEX       Tensors whose names match stay as they are. It may be repeated
   --split-size SIZE  Write a .gguf in parts of at most SIZE, such as 500M or 2G
@@ -80,7 +79,7 @@ ${THREADS_HELP}`,
     threads: { type: 'string' },
   },
   async run({ operands: [location = '', path = ''], options, lists, flags, match, signal }) {
-    const format = formatOfPath(path, WRITABLE_FORMATS);
+    const format = formatOfPath(path, CONVERTIBLE_FORMATS);
     const target = readTarget(format, options.to, readCount(options['block-size'], '--block-size'));
     const splitSize = options['split-size'] === undefined ? undefined : readSize(options['split-size']);
     if (splitSize && format !== 'gguf') throw new Error('--split-size goes with an OUT that ends in .gguf');

@@ -1,6 +1,11 @@
 // What `tensorbits/models` and `tensorbits/models/core` both export.
 
-export { type ConvertedTensor, type ConvertModelOptions, convertModel } from './convert/convert-model.js';
+export {
+  type ConvertedTensor,
+  type ConvertibleFormat,
+  type ConvertModelOptions,
+  convertModel,
+} from './convert/convert-model.js';
 export {
   type Writable,
   type WritableFormat,

@@ -4,7 +4,8 @@ import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { TensorError } from 'tensorbits';
-import { openModel } from 'tensorbits/models';
+import { convertModel, openModel } from 'tensorbits/models';
+import { GRAPHS } from './converting/onnx-graphs.mjs';
 import { FILE_SETS } from './fuzz-file-sets.mjs';
 import { EXTERNAL_DATA, SEEDS } from './fuzz-seeds.mjs';
 import { SCHEME_CONFIG, SCHEME_SEEDS } from './schemes/seeds.mjs';
@@ -98,7 +99,26 @@ function openFileSet(original, random) {
   ]);
 }
 
+/** A graph's structure lies at the ends of its file, around the weights. */
+function openGraph(random) {
+  const { model } = Object.values(GRAPHS)[random(Object.keys(GRAPHS).length)];
+  const cut = random(2) === 0 ? 160 : model.length - 160;
+  const [head, tail] = [model.subarray(0, cut), model.subarray(cut)];
+  return unlessRefused(
+    openModel(Buffer.concat(cut === 160 ? [mutate(head, random), tail] : [head, mutate(tail, random)])),
+  );
+}
+
+/** What the ONNX rewriter makes must open, with each tensor of the original. */
+async function rewrite(model, random) {
+  const stream = convertModel(model, 'onnx', { to: ['float16', 'int8', 'int4'][random(3)] });
+  const bytes = await unlessRefused(new Response(stream).arrayBuffer(), ['FORMAT', 'LIMIT', 'ARGUMENT']);
+  const result = bytes && (await openModel(bytes));
+  for (const { name } of result ? model.tensors : []) assert.ok(result.get(name), `${name} is lost`);
+}
+
 function openMutated(random) {
+  if (random(8) === 0) return openGraph(random);
   if (random(4) === 0)
     return unlessRefused(
       openModel(mutate(SCHEME_SEEDS[random(SCHEME_SEEDS.length)], random), { config: SCHEME_CONFIG }),
@@ -116,6 +136,7 @@ async function fuzz({ seed, seconds, counters }) {
     for (const tensor of model?.tensors ?? []) {
       if (await readEveryWay(tensor, random)) counters[COUNTERS.read]++;
     }
+    if (model?.format === 'onnx') await rewrite(model, random);
     assert.ok(1024 * process.resourceUsage().maxRSS < MAX_MEMORY, 'too much memory was used');
     counters[COUNTERS.cases]++;
   } while (performance.now() < deadline);

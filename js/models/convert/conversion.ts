@@ -1,7 +1,10 @@
 // What a conversion is asked for, and what it comes to: some files, and an account of each tensor.
 import type { EncodeAll } from './encoding.js';
 import type { Target } from './target.js';
-import type { WritableFormat } from './write.js';
+import { WRITABLE_FORMATS } from './write.js';
+
+export const CONVERTIBLE_FORMATS = [...WRITABLE_FORMATS, 'onnx'] as const;
+export type ConvertibleFormat = (typeof CONVERTIBLE_FORMATS)[number];
 
 export interface ConvertedTensor {
   /** In the new file. */
@@ -39,7 +42,7 @@ export interface Conversion {
 }
 
 export interface ConversionRequest {
-  readonly format: WritableFormat;
+  readonly format: ConvertibleFormat;
   readonly target: Target | undefined;
   readonly keep: readonly RegExp[];
   readonly signal: AbortSignal | undefined;

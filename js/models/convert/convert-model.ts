@@ -3,12 +3,20 @@ import { publicCall, reasonOf, refuse, refuseValue } from '../../core/refuse.js'
 import { readSignal } from '../io/abort.js';
 import { listingOf } from '../tensors/model-tensor.js';
 import type { Model } from '../tensors/types.js';
-import type { Conversion, ConversionRequest, ConvertedTensor, OutputFile } from './conversion.js';
+import {
+  CONVERTIBLE_FORMATS,
+  type Conversion,
+  type ConversionRequest,
+  type ConvertedTensor,
+  type ConvertibleFormat,
+  type OutputFile,
+} from './conversion.js';
+import { placeOfGraph } from './onnx/plan.js';
 import { planConversion } from './plan.js';
 import { readTarget } from './target.js';
-import { readFormat, streamOf, WRITABLE_FORMATS, type WritableFormat } from './write.js';
+import { readFormat, streamOf } from './write.js';
 
-export type { ConvertedTensor };
+export type { ConvertedTensor, ConvertibleFormat };
 
 export interface ConvertModelOptions {
   /** A float dtype, a GGML type, a mix such as `'Q4_K_M'`, or a dtype that `quantize` takes. Without it nothing is rounded. */
@@ -24,11 +32,13 @@ export interface ConvertModelOptions {
 
 type OnTensor = ConvertModelOptions['onTensor'];
 
-function readModel(model: unknown): Model {
+function readModel(model: unknown, target: ConvertibleFormat): Model {
   const { format, tensors, metadata } = Object(model) as Model;
   if (!Array.isArray(tensors) || !tensors.every(listingOf) || !isRecord(metadata))
     refuseValue('ARGUMENT', 'model', model, 'a model that openModel() or openModelFile() has opened');
-  return { format, tensors: [...tensors], metadata } as Model;
+  if (target !== 'onnx') return { format, tensors: [...tensors], metadata } as Model;
+  placeOfGraph(model as Model);
+  return model as Model;
 }
 
 function readArguments(model: unknown, givenFormat: unknown, options: unknown): [Model, ConversionRequest, OnTensor] {
@@ -43,14 +53,14 @@ function readArguments(model: unknown, givenFormat: unknown, options: unknown): 
     refuseValue('ARGUMENT', 'keep', keep, 'a RegExp');
   if (onTensor !== undefined && typeof onTensor !== 'function')
     refuseValue('ARGUMENT', 'onTensor', onTensor, 'a function');
-  const format = readFormat(givenFormat, WRITABLE_FORMATS);
+  const format = readFormat(givenFormat, CONVERTIBLE_FORMATS);
   const request = {
     format,
     target: readTarget(format, to, blockSize),
     keep: keep ? [keep as RegExp] : [],
     signal: readSignal(signal),
   };
-  return [readModel(model), request, onTensor as OnTensor];
+  return [readModel(model, format), request, onTensor as OnTensor];
 }
 
 /** The bytes of its one file. A tensor is reported once as many bytes have passed as it and those before it take. */
@@ -76,7 +86,7 @@ async function* reportingChunks({ files, tensors }: Conversion, onTensor: OnTens
 /** A model in another format or with smaller weights, made as the stream is read. It is what `tensorbits convert` does. */
 export function convertModel(
   model: Model,
-  format: WritableFormat,
+  format: ConvertibleFormat,
   options?: ConvertModelOptions,
 ): ReadableStream<Uint8Array<ArrayBuffer>> {
   const [source, request, onTensor] = publicCall('convertModel', () => readArguments(model, format, options));

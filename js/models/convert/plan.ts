@@ -1,4 +1,4 @@
-// Plans the conversion of a model's tensors to a format that holds tensors and no graph.
+// Plans a conversion. Apart from ONNX, the formats hold tensors and no graph.
 import { refuse } from '../../core/refuse.js';
 import { splitGguf } from '../formats/gguf/split.js';
 import { describeItem, type Item } from '../formats/item.js';
@@ -12,8 +12,9 @@ import { encodeHere, Reach } from './encoding.js';
 import { obstaclesIn } from './llama-rules.js';
 import { carriedMetadata, withFileType } from './metadata.js';
 import { exactDTypeOf, numbersOf } from './numbers.js';
+import { planOnnx } from './onnx/plan.js';
 import { insistOnMatch, type ModelWeight, matching, weightsOf, withinArchive } from './weights.js';
-import { WRITERS } from './write.js';
+import { WRITERS, type WritableFormat } from './write.js';
 
 /** A file's header states each type before any number is seen, so finding a misfit takes a pass of its own. */
 async function unlessMisfit(
@@ -44,7 +45,8 @@ function accountOf(
 function filesOf(
   items: readonly Item[],
   metadata: Record<string, unknown>,
-  { format, fileName = '', splitSize, signal }: ConversionRequest,
+  format: WritableFormat,
+  { fileName = '', splitSize, signal }: ConversionRequest,
 ): Pick<Conversion, 'files' | 'notes'> {
   if (splitSize === undefined) {
     const names = items.map(({ name }) => name);
@@ -66,6 +68,7 @@ function filesOf(
 
 export async function planConversion(model: Model, request: ConversionRequest): Promise<Conversion> {
   const { format, target, keep, match = [], isHasty, encodeAll = encodeHere, advise, signal } = request;
+  if (format === 'onnx') return planOnnx(model, request);
   const all = weightsOf(model);
   const chosen = insistOnMatch(matching(all, match), match);
   const weights = format === 'npz' ? withinArchive(chosen) : chosen;
@@ -94,6 +97,7 @@ export async function planConversion(model: Model, request: ConversionRequest): 
   const { files, notes } = filesOf(
     items,
     target && hasTarget ? withFileType(metadata, format, target) : metadata,
+    format,
     request,
   );
   return {

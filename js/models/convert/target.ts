@@ -3,11 +3,14 @@ import { type EncodableGgmlType, type QuantizedDType, quantize } from '../../api
 import { readInteger } from '../../core/options.js';
 import { refuse, refuseValue } from '../../core/refuse.js';
 import { GGML_TYPES } from '../../generated/tables.js';
+import type { ConvertibleFormat } from './conversion.js';
 import type { Encoding } from './encoding.js';
 import { MIXES, type Mix } from './llama-rules.js';
 import { WRITERS, type WritableFormat } from './write.js';
 
 const DEFAULT_BLOCK_SIZE = 32;
+const ONNX_TYPES = ['float16', 'int8', 'int4'];
+const ONNX_BLOCK_SIZES = [16, 32, 64, 128, 256];
 
 export interface Target {
   readonly name: string;
@@ -54,8 +57,18 @@ function checkHolds(format: WritableFormat, { kind, type }: Encoding): void {
   );
 }
 
-export function readTarget(format: WritableFormat, to: unknown, blockSize: unknown): Target | undefined {
+function onnxTarget(to: unknown, blockSize: number | undefined): Target | undefined {
+  const type = typeof to === 'string' ? to.trim().toLowerCase() : to;
+  if (type !== undefined && !ONNX_TYPES.includes(type as string))
+    refuseValue('ARGUMENT', 'to', to, 'float16, int8 or int4 for ONNX');
+  if (blockSize !== undefined && (type !== 'int4' || !ONNX_BLOCK_SIZES.includes(blockSize)))
+    refuseValue('ARGUMENT', 'blockSize', blockSize, '16, 32, 64, 128 or 256, and in ONNX only with int4');
+  return type === undefined ? undefined : targetNamed(type, blockSize ?? DEFAULT_BLOCK_SIZE);
+}
+
+export function readTarget(format: ConvertibleFormat, to: unknown, blockSize: unknown): Target | undefined {
   const size = readInteger(blockSize, 'blockSize', 'ARGUMENT');
+  if (format === 'onnx') return onnxTarget(to, size);
   if (size !== undefined && size < 1) refuseValue('ARGUMENT', 'blockSize', size, 'a whole number from 1');
   const target = to === undefined ? undefined : targetNamed(to, size ?? DEFAULT_BLOCK_SIZE);
   const encoding = target?.encoding;

@@ -47,12 +47,19 @@ async function readContents(header: Header, place: Place): Promise<[ModelFormat,
   return [format, await READERS[format](header, place)];
 }
 
-function modelOf(fields: Omit<Model, 'get'>): Model {
+// Registered, as each entry of the package has its own copy of this code.
+const PLACE = Symbol.for('tensorbits place 1');
+
+/** The files that a model was opened from. A copy of the model has none. */
+export const placeOfModel = (model: Model): Place | undefined => (model as { [PLACE]?: Place })[PLACE];
+
+function modelOf(fields: Omit<Model, 'get'>, place: Place): Model {
   const byName = new Map<string, ModelTensor>();
   for (const tensor of fields.tensors) if (!byName.has(tensor.name)) byName.set(tensor.name, tensor);
   // Not enumerable, so that a model still goes through structuredClone.
-  return Object.defineProperty(fields, 'get', {
-    value: (name: string) => byName.get(name),
+  return Object.defineProperties(fields, {
+    get: { value: (name: string) => byName.get(name) },
+    [PLACE]: { value: place },
   }) as Model;
 }
 
@@ -63,7 +70,7 @@ export function openLocated(locate: Locate, { config, signal, supplied }: Openin
     const [format, { listings, metadata }] = await readContents(new Header(place.file, job), place);
     const isRemote = place.file.isRemote ?? false;
     const tensors = listings.map((listing) => new ListedTensor(listing, isRemote));
-    return modelOf({ format, tensors, metadata, ...(place.path !== undefined && { path: place.path }) });
+    return modelOf({ format, tensors, metadata, ...(place.path !== undefined && { path: place.path }) }, place);
   }
   return unlessAborted(open(), signal);
 }

@@ -71,6 +71,8 @@ export class GraphWalk {
   constructor(
     private readonly file: OnnxFile,
     private readonly isWanted: (opType: string) => boolean,
+    /** Hears of each field of each graph, with what it defines. */
+    private readonly onField?: (field: Field, graph: Span, scope: Scope, value: Value | undefined) => void,
   ) {}
 
   get hasAllNodes(): boolean {
@@ -81,29 +83,33 @@ export class GraphWalk {
     checkLimit(scope.depth, MAX_NESTING, 'the nesting of graphs');
     const { file } = this;
     await visitFields(file.header, graph, async (field) => {
-      if (field.number === GRAPH.node) await this.#readNode(delimited(field), scope);
-      else if (field.number === GRAPH.initializer) this.#add(await readTensor(file, delimited(field)), scope);
+      let value: Value | undefined;
+      if (field.number === GRAPH.node) value = await this.#readNode(delimited(field), scope);
+      else if (field.number === GRAPH.initializer) value = this.#add(await readTensor(file, delimited(field)), scope);
       else if (field.number === GRAPH.sparseInitializer)
-        this.#add(await readSparseTensor(file, delimited(field)), scope);
+        value = this.#add(await readSparseTensor(file, delimited(field)), scope);
       else if (field.number === GRAPH.input) await this.#readInput(delimited(field), scope);
       else if (field.number === GRAPH.output && scope.depth > 0 && this.hasAllNodes) {
         const inputs = await this.#texts(delimited(field), VALUE_INFO.name);
         this.#keep({ opType: NESTED_OUTPUT, scope, inputs, numbers: NO_NUMBERS }, []);
       }
+      this.onField?.(field, graph, scope, value);
     });
   }
 
-  #add(constant: Constant, scope: Scope): void {
+  #add(constant: Constant, scope: Scope): Constant {
     checkLimit(this.constants.push(constant), mostTensors(this.file.header.file.size), 'the number of tensors');
     scope.names.set(constant.name, constant);
+    return constant;
   }
 
-  #keep(node: Node, outputs: readonly string[]): void {
+  #keep(node: Node, outputs: readonly string[]): Node {
     const links = 1 + node.inputs.length + outputs.length;
     this.#links += links;
     if (!this.hasAllNodes) this.file.header.spend(links * ENTRY_COST);
     this.nodes.push(node);
     for (const output of outputs) node.scope.names.set(output, node);
+    return node;
   }
 
   async #texts(message: Span, number: number): Promise<string[]> {
@@ -130,7 +136,7 @@ export class GraphWalk {
     scope.names.set(name, { rank: shape && rank });
   }
 
-  async #readNode(message: Span, scope: Scope): Promise<void> {
+  async #readNode(message: Span, scope: Scope): Promise<Value | undefined> {
     const { header } = this.file;
     const last = await lastFields(header, message, NODE.domain);
     const textOf = async (field: Field | undefined): Promise<string> => (field ? readText(header, field) : '');
@@ -140,11 +146,15 @@ export class GraphWalk {
     const isWanted = this.isWanted(opType);
     if (isWanted) header.spend(WANTED_NODE_COST);
     const numbers = isWanted && last[NODE.attribute] ? new Map<string, number>() : undefined;
+    let defined: Value | undefined;
     if (opType !== 'Constant' && (isWanted || this.hasAllNodes)) {
       const inputs = await this.#texts(message, NODE.input);
-      this.#keep({ opType, scope, inputs, numbers: numbers ?? NO_NUMBERS }, await this.#texts(message, NODE.output));
+      defined = this.#keep(
+        { opType, scope, inputs, numbers: numbers ?? NO_NUMBERS },
+        await this.#texts(message, NODE.output),
+      );
     }
-    if (!last[NODE.attribute]) return;
+    if (!last[NODE.attribute]) return defined;
 
     const readAttribute = async (attribute: Span): Promise<void> => {
       const fields = await this.#walkAttribute(attribute, scope);
@@ -156,9 +166,10 @@ export class GraphWalk {
       }
       if (opType !== 'Constant') return;
       const constant = await this.#readValue(await textOf(fields[ATTRIBUTE.name]), attribute, fields);
-      if (constant) this.#add({ ...constant, name: await textOf(last[NODE.output]) }, scope);
+      if (constant) defined = this.#add({ ...constant, name: await textOf(last[NODE.output]) }, scope);
     };
     await visitFields(header, message, (field) => field.number === NODE.attribute && readAttribute(delimited(field)));
+    return defined;
   }
 
   /** Walks the graphs in an attribute, and returns the last of each of its fields. */

@@ -9,6 +9,7 @@ import {
   undecoded,
 } from '../../tensors/listing.js';
 import { agreedForm, type Reading } from './agreement.js';
+import { readCastAndScaled } from './cast-scale.js';
 import type { Constant } from './constants.js';
 import { isDefinedBy, readAs, scalesAtRunTime } from './consumers.js';
 import type { Arrival, Flow } from './flow.js';
@@ -63,6 +64,8 @@ export async function listConstant(constant: Constant, flow: Flow): Promise<List
     if (isDefined) return listingOf(constant, refusal(decoded.message));
     sign = decoded.message;
   }
+  const scaled = sign && (await orFault(() => readCastAndScaled(constant, flow)));
+  if (scaled && !(scaled instanceof TensorError)) return listingOf(constant, scaled.form, scaled);
   const plain = listingOf(constant, await orRefusal(() => formOf(constant)));
   return sign ? undecoded(plain, sign) : plain;
 }

@@ -17,7 +17,7 @@ const LONGEST_DIMS_BYTES = 512;
 
 const isWanted = (opType: string): boolean => ['Identity', 'Gather'].includes(opType) || Boolean(codeInputsOf(opType));
 
-async function readOpset(header: Header, message: Span): Promise<[domain: string, version: number]> {
+export async function readOpset(header: Header, message: Span): Promise<[domain: string, version: number]> {
   const opset: [string, number] = ['', 0];
   header.spend(ENTRY_COST);
   await visitFields(header, message, async (field) => {

@@ -1,7 +1,14 @@
 // The field numbers and enums of onnx.proto.
 import { type ElementType, supported, unsupported } from '../../tensors/stored-array.js';
 
-export const MODEL = { graph: 7, opsetImport: 8, metadataProps: 14 } as const;
+export const MODEL = {
+  irVersion: 1,
+  graph: 7,
+  opsetImport: 8,
+  metadataProps: 14,
+  trainingInfo: 20,
+  functions: 25,
+} as const;
 export const MODEL_NUMBERS: Record<number, string> = { 1: 'ir_version', 5: 'model_version' };
 export const MODEL_TEXTS: Record<number, string> = {
   2: 'producer_name',
@@ -10,7 +17,7 @@ export const MODEL_TEXTS: Record<number, string> = {
   6: 'doc_string',
 };
 export const OPSET = { domain: 1, version: 2 } as const;
-export const GRAPH = { node: 1, initializer: 5, input: 11, output: 12, sparseInitializer: 15 } as const;
+export const GRAPH = { node: 1, initializer: 5, input: 11, output: 12, valueInfo: 13, sparseInitializer: 15 } as const;
 export const VALUE_INFO = { name: 1 } as const;
 /** From a ValueInfoProto to the message that has a field for each axis: type, tensor_type, shape. */
 export const RANK_PATH = [2, 1, 2] as const;
@@ -25,8 +32,10 @@ export const ATTRIBUTE = {
   floats: 7,
   ints: 8,
   strings: 9,
+  tensors: 10,
   graphs: 11,
   sparseTensor: 22,
+  sparseTensors: 23,
 } as const;
 export const SPARSE_TENSOR = { values: 1, indices: 2, dims: 3 } as const;
 export const TENSOR = {

@@ -1,7 +1,7 @@
 import type { Header } from '../../io/header.js';
 import type { Place } from '../../io/place.js';
+import { broadcastScaling } from '../../tensors/broadcast.js';
 import { type Contents, denseForm, type Listing, orRefusal, undecoded } from '../../tensors/listing.js';
-import { broadcastScaling } from './broadcast.js';
 import { type Decompression, decompressionsOf, scaledLayers } from './compression.js';
 import { arrayOf, type Bin, type Constant, constantOf, layoutsOf } from './constants.js';
 import { type Layer, type Network, readNetwork } from './network.js';

@@ -1,9 +1,9 @@
-// OpenVINO spreads a scale and a zero point over a weight by NumPy's broadcasting.
-import { cast, reshape, type Tensor, take } from '../../../api.js';
-import { allocate, refuseFile } from '../../io/errors.js';
-import { computedRegion } from '../../io/region.js';
-import { fitScaling, type Scaling } from '../../tensors/scaling.js';
-import { countOf, readRows, type StoredArray } from '../../tensors/stored-array.js';
+// OpenVINO and ONNX spread a scale and a zero point over a weight by NumPy's broadcasting.
+import { cast, reshape, type Tensor, take } from '../../api.js';
+import { allocate, refuseFile } from '../io/errors.js';
+import { computedRegion } from '../io/region.js';
+import { fitScaling, type Scaling } from './scaling.js';
+import { countOf, readRows, type StoredArray } from './stored-array.js';
 
 /** The parameter's size on each axis of the weight: the weight's own, or 1. */
 function alignedShape({ shape: own }: StoredArray, shape: readonly number[], what: string): number[] {
