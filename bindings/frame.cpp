@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 namespace tensorbits::bindings {
 namespace {
@@ -21,11 +22,16 @@ std::array<char, Status::kMessageCapacity> message;
 
 size_t writtenEnd() { return static_cast<size_t>(numbers[0]); }
 
+/// The next entries, which the wrapper writes together with the one that announces them.
+const double* take(size_t count) { return numbers + std::exchange(next, next + count); }
+
+int64_t wholeNumber(double number) { return static_cast<int64_t>(std::clamp(number, -0x1p62, 0x1p62)); }
+
 }  // namespace
 
 std::optional<int64_t> optionalInteger(double number) {
   if (std::isnan(number)) return std::nullopt;
-  return static_cast<int64_t>(std::clamp(number, -0x1p62, 0x1p62));
+  return wholeNumber(number);
 }
 
 int report(const Status& status) {
@@ -56,24 +62,26 @@ double* Frame::reserve(size_t length) {
 double Frame::number() { return next++ < writtenEnd() ? numbers[next - 1] : std::nan(""); }
 
 std::optional<IntList> Frame::list() {
-  const auto length = integer();
-  if (!length) return std::nullopt;
-  const std::span list(integers + next, static_cast<size_t>(*length));
-  for (int64_t& entry : list) entry = integer().value_or(0);
+  const double length = number();
+  if (std::isnan(length)) return std::nullopt;
+  const std::span list(integers + next, static_cast<size_t>(length));
+  const double* entries = take(list.size());
+  for (int64_t& entry : list) entry = wholeNumber(*entries++);
   return list;
 }
 
 std::optional<TensorView> Frame::optionalTensor() {
   const double slot = number();
   if (std::isnan(slot)) return std::nullopt;
+  const auto [size, dtype, bitOrder, rowBytes, bitOffset, byteOrder] =
+      *reinterpret_cast<const std::array<double, 6>*>(take(6));
   HostInput* input =
-      std::construct_at(inputs + static_cast<size_t>(slot), static_cast<int>(slot), static_cast<int64_t>(number()));
-  TensorView view{input, dtypeFromCode(static_cast<int>(number()))};
-  if (const auto order = integer()) view.bitOrder = static_cast<BitOrder>(*order);
-  view.rowBytes = integer();
-  view.bitOffset = integer();
-  if (const auto order = integer()) view.byteOrder = static_cast<ByteOrder>(*order);
-  view.shape = list();
+      std::construct_at(inputs + static_cast<size_t>(slot), static_cast<int>(slot), static_cast<int64_t>(size));
+  std::optional<TensorView> view(TensorView{input, dtypeFromCode(static_cast<int>(dtype)), list()});
+  if (!std::isnan(bitOrder)) view->bitOrder = static_cast<BitOrder>(static_cast<int>(bitOrder));
+  if (!std::isnan(rowBytes)) view->rowBytes = wholeNumber(rowBytes);
+  if (!std::isnan(bitOffset)) view->bitOffset = wholeNumber(bitOffset);
+  if (!std::isnan(byteOrder)) view->byteOrder = static_cast<ByteOrder>(static_cast<int>(byteOrder));
   return view;
 }
 

@@ -24,6 +24,8 @@ type Keyed = Record<string, unknown>;
 
 export function refuseMisleadingKeys(tensor: Keyed, name: string): void {
   for (const key in tensor) {
+    // The commonest keys cost a comparison each, where the set costs a call.
+    if (key === 'data' || key === 'dtype' || key === 'shape' || key === 'bitOrder') continue;
     if (HARMLESS_KEYS.has(key) || key.startsWith('_')) continue;
     const bare = key.replace(/[_-]/g, '').toLowerCase();
     const meant = SPELLINGS.get(bare);

@@ -94,10 +94,12 @@ class Message {
 
 }  // namespace
 
-Status::Status(ErrorCode code, const char* message) : failure_(std::make_unique<Failure>()) {
+Status::Status(ErrorCode code, const char* message) : failure_(new Failure()) {
   failure_->code = code;
   std::memcpy(failure_->message.data(), message, std::min(std::strlen(message), kMessageCapacity - 1));
 }
+
+void Status::release(Failure* failure) { delete failure; }
 
 Status failWith(ErrorCode code, const char* pattern, const MessagePart* parts) {
   Message message;

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
+#include <utility>
 
 namespace tensorbits {
 
@@ -18,7 +18,17 @@ class [[nodiscard]] Status {
   /// A failure. A message that does not fit `kMessageCapacity` is cut short.
   Status(ErrorCode code, const char* message);
 
-  bool ok() const { return failure_ == nullptr; }
+  // Once these are inlined, a status that is known to be a success costs no call, and no code to destroy it.
+  [[gnu::always_inline]] Status(Status&& other) noexcept : failure_(other.failure_) { other.failure_ = nullptr; }
+  Status& operator=(Status&& other) noexcept {
+    std::swap(failure_, other.failure_);
+    return *this;
+  }
+  [[gnu::always_inline]] ~Status() {
+    if (failure_ != nullptr) release(failure_);
+  }
+
+  [[gnu::always_inline]] bool ok() const { return failure_ == nullptr; }
   ErrorCode code() const { return ok() ? ErrorCode::kOk : failure_->code; }
   const char* message() const { return ok() ? "" : failure_->message.data(); }
 
@@ -28,7 +38,9 @@ class [[nodiscard]] Status {
     std::array<char, kMessageCapacity> message;
   };
 
-  std::unique_ptr<Failure> failure_;
+  static void release(Failure* failure);
+
+  Failure* failure_ = nullptr;
 };
 
 }  // namespace tensorbits
