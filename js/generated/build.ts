@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '139d0cc01fadfba6f318b983de6ce5ec25411adf1628b874a319f5d92040672e';
-export const BUILD_ID = 20566220;
+export const SOURCE_HASH = 'd15e318e1e2c0a609da176133e928aff89ca50424c7d5f9ea986b8cf6665aa8c';
+export const BUILD_ID = 219538200;
