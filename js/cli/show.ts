@@ -1,5 +1,5 @@
-import { cast } from '../api.js';
-import { exactDTypeOf, numbersOf } from '../models/convert/numbers.js';
+import { type Summary, summarize } from '../api.js';
+import { numbersOf } from '../models/convert/numbers.js';
 import { insistOnMatch, weightsOf } from '../models/convert/weights.js';
 import { quote } from '../models/io/errors.js';
 import type { Listing } from '../models/tensors/listing.js';
@@ -9,49 +9,51 @@ import type { Model, ModelTensor } from '../models/tensors/types.js';
 import { type Command, isChosen, type Outcome } from './command.js';
 import { open } from './models.js';
 import { withProgress } from './progress.js';
-import { Histogram, Statistics } from './statistics.js';
 import { formatBytes, formatNumber, formatShape, formatTable, printable } from './text.js';
 
 const BINS = 10;
 const BAR_LENGTH = 40;
 const FIRST_VALUES = 8;
 
-async function summarize(tensor: ModelTensor, signal: AbortSignal) {
+async function describe(tensor: ModelTensor, signal: AbortSignal) {
   const { name, shape, encoding, byteLength } = tensor;
-  const listing = listingOf(tensor) as Listing;
   const first: (number | bigint)[] = [];
   const count = countOf(shape);
   return withProgress('Reading', 2 * count, async (progress) => {
-    async function addAll(total: Statistics | Histogram): Promise<void> {
-      for await (const numbers of numbersOf(listing, signal)) {
+    async function summarizeAll(options?: { bins: number; range: [number, number] }): Promise<Summary> {
+      let onto = summarize([], options);
+      for await (const numbers of numbersOf(listingOf(tensor) as Listing, signal)) {
         first.push(...numbers.subarray(0, Math.min(FIRST_VALUES, count) - first.length));
-        total.add(exactDTypeOf(listing) === 'float32' ? (numbers as Float32Array) : cast(numbers, 'float64').data);
+        onto = summarize(numbers, { ...options, onto });
         progress.advance(numbers.length);
       }
+      return onto;
     }
-    const statistics = new Statistics();
-    await addAll(statistics);
-    const { min, max, sum, finite, zeros, nans } = statistics;
-    const histogram = finite > 0 ? new Histogram(min, max, BINS) : undefined;
-    if (histogram) await addAll(histogram);
+    const { min, max, mean, zeros, nans, infinities } = await summarizeAll();
+    const finite = count - nans - infinities;
+    const counts = min < max ? (await summarizeAll({ bins: BINS, range: [min, max] })).histogram : undefined;
+    const edge = (bin: number): number => (counts ? min * (1 - bin / BINS) + max * (bin / BINS) : min);
     return {
       name,
       shape,
       encoding,
       byteLength,
       count,
-      ...(finite > 0 ? { min, max, mean: sum / finite } : { min: null, max: null, mean: null }),
+      ...(finite > 0 ? { min, max, mean } : { min: null, max: null, mean: null }),
       zeros,
       nans,
-      infinities: count - finite - nans,
-      histogram:
-        histogram?.counts.map((count, i) => ({ from: histogram.edge(i), to: histogram.edge(i + 1), count })) ?? [],
+      infinities,
+      histogram: Array.from(counts ?? (finite > 0 ? [finite] : []), (count, i) => ({
+        from: edge(i),
+        to: edge(i + 1),
+        count,
+      })),
       first,
     };
   });
 }
 
-function linesOf(summary: Awaited<ReturnType<typeof summarize>>): string[] {
+function linesOf(summary: Awaited<ReturnType<typeof describe>>): string[] {
   const { name, shape, encoding, byteLength, count, min, max, mean, zeros, nans, infinities, histogram, first } =
     summary;
   const share = (part: number): string => `${part.toLocaleString('en')} of ${count.toLocaleString('en')}`;
@@ -105,7 +107,7 @@ export const show: Command = {
       const listing = listingOf(tensor) as Listing;
       const reason = isList && listing.form === 'refused' && listing.reason;
       if (reason) shown.push({ json: { name: tensor.name, reason }, lines: [printable(`${tensor.name}: ${reason}`)] });
-      else shown.push(await summarize(tensor, signal).then((json) => ({ json, lines: linesOf(json) })));
+      else shown.push(await describe(tensor, signal).then((json) => ({ json, lines: linesOf(json) })));
     }
     return {
       json: isList ? shown.map(({ json }) => json) : shown[0]?.json,

@@ -162,7 +162,8 @@ HWY_NOINLINE void squareCodesOf(const CodeRows& given, double* squares) {
     for (size_t done = 0; done < rows.steps; done += rows.stepsInGroup, ++scale) {
       // The longest row of bytes sums to 2^30.
       Vec<int32_t> sum = splat(0);
-      for (size_t left = std::min(rows.stepsInGroup, rows.steps - done); left > 0; --left, codes += bytesInStep(kWidth)) {
+      for (size_t left = std::min(rows.stepsInGroup, rows.steps - done); left > 0;
+           --left, codes += bytesInStep(kWidth)) {
         const StepWords words = widenStep<kWidth, true>(codes, splat<uint8_t>(0));
         const auto pairs = [&](size_t i) { return hn::WidenMulPairwiseAdd(kTag<int32_t>, words[i], words[i]); };
         sum += (pairs(0) + pairs(1)) + (pairs(2) + pairs(3));

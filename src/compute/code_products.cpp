@@ -34,8 +34,7 @@ bool CodeProducts::suits(const Scoring& scoring) {
   const int64_t columns = scoring.columns;
   const bool hasSquares = table.codes.dtype.isSigned() && hasScaleAlone(table) && columns % kStepColumns == 0;
   const bool fitsMetric = scoring.metric == Metric::kDot || (scoring.metric == Metric::kCosine && hasSquares);
-  if (!fitsMetric || scoring.queryCount > kMostQueries || columns < kShortestRow ||
-      columns > kernels::kMostCodeColumns)
+  if (!fitsMetric || scoring.queryCount > kMostQueries || columns < kShortestRow || columns > kernels::kMostCodeColumns)
     return false;
   if (table.isGgml()) return table.codes.rank() == 2 && kernels::findCodeKernel(table.ggml->type) != nullptr;
   if (!isSmallInteger(table.codes.dtype) || isGiven(table.codebook) || !hasSmallZeroPoints(table.zeroPoint))

@@ -7,6 +7,7 @@ import {
   type QuantizedDType,
   quantize,
   quantizeGgml,
+  summarize,
   type Tensor,
   TensorError,
 } from '../../api.js';
@@ -69,13 +70,9 @@ export class Reach {
   #isFinite = true;
 
   add(numbers: Numbers): void {
-    let largest = this.#largest;
-    for (let i = 0; i < numbers.length; i++) {
-      const size = Math.abs(numbers[i] as number);
-      if (!(size < Infinity)) this.#isFinite = false;
-      else if (size > largest) largest = size;
-    }
-    this.#largest = largest;
+    const { min, max, nans, infinities } = summarize(numbers);
+    this.#largest = Math.max(this.#largest, -min || 0, max || 0);
+    this.#isFinite &&= nans + infinities === 0;
   }
 
   /** Why the type does not hold the numbers, if it does not. */
