@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'd15e318e1e2c0a609da176133e928aff89ca50424c7d5f9ea986b8cf6665aa8c';
-export const BUILD_ID = 219538200;
+export const SOURCE_HASH = '8237fac1e5d9e69253ad8615cfcc5a68a4269276dc015e0279fddf44047a0224';
+export const BUILD_ID = 136544172;
