@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { dequantize, TensorError, toArray } from 'tensorbits';
+import { TensorError, toArray } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -23,25 +23,7 @@ export async function floatsOf(tensor, options) {
 }
 
 /** The same for a tensor in memory, of any form. */
-export const numbersOf = ({ groupIndex, ...tensor }) =>
-  [
-    toArray(
-      groupIndex
-        ? dequantize(
-            {
-              data: tensor.data,
-              dtype: tensor.dtype,
-              shape: tensor.shape,
-              bitOrder: tensor.bitOrder,
-              rowBytes: tensor.rowBytes,
-            },
-            { groupIndex, scale: tensor.scale, zeroPoint: tensor.zeroPoint, axis: tensor.axis },
-          )
-        : tensor,
-    ),
-  ]
-    .flat(Infinity)
-    .map((value) => Math.fround(Number(value)) + 0);
+export const numbersOf = (tensor) => [toArray(tensor)].flat(Infinity).map((value) => Math.fround(Number(value)) + 0);
 
 /** Checks the whole tensor, and every slice of its rows. */
 export async function assertValues(tensor, values) {

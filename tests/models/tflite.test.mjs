@@ -109,10 +109,24 @@ test('absent elements dequantize to 0 under any zero points', async () => {
   assert.deepEqual((await perRow.read()).data, Int8Array.of(10, 5, -7, 20));
 });
 
-test('refuses a sparse tensor whose zero point is no code of its dtype, even on a full row', async () => {
-  const sparsity = { levels: [2, csr([0, 2, 4], [0, 1, 0, 1])] };
-  const tensor = await open({ ...INT8, sparsity, quantization: { scale: [1, 1], zeroPoint: [256, 0] } });
-  for (const rows of [undefined, [0, 1]]) await assertRefused(tensor.readFloat32({ rows }), /256/);
+test('absent elements are 0 even under a zero point that is no code of the dtype', async () => {
+  const sparsity = { levels: [2, csr([0, 1, 2], [0, 1])] };
+  const quantization = { scale: [1, 1], zeroPoint: [256, 0] };
+  const tensor = await open({ ...INT8, data: Int8Array.of(10, 20), sparsity, quantization });
+  await assertValues(tensor, [-246, 0, 0, 20]);
+  assert.deepEqual((await tensor.read()).data, Float32Array.of(-246, 0, 0, 20));
+});
+
+test('rows cut from columns keep absent elements at 0 under one zero point', async () => {
+  const sparsity = { levels: [2, csr([0, 1, 2], [0, 1])], traversalOrder: [1, 0] };
+  const tensor = await open({
+    ...INT8,
+    data: Int8Array.of(10, 20),
+    sparsity,
+    quantization: { scale: [2], zeroPoint: [5] },
+  });
+  await assertValues(tensor, [10, 0, 0, 30]);
+  assert.deepEqual(await floatsOf(tensor, { indices: [1, 0] }), [0, 30, 10, 0]);
 });
 
 test('reads only the segments, indices and values of the rows asked for', async () => {

@@ -6,7 +6,7 @@ import { blamingFile, quote, within } from '../io/errors.js';
 import type { Region } from '../io/region.js';
 import { SAFETENSORS_TYPES } from '../schemes/entries.js';
 import { appliedAmong, denseForm, isUnscaled, type Listing, needsOf } from '../tensors/listing.js';
-import { Pieces } from '../tensors/pieces.js';
+import { checkPieces } from '../tensors/pieces.js';
 import { bitsOf, bytesFor, countOf, storedArray } from '../tensors/stored-array.js';
 import { storedItem } from './from-model.js';
 import { exactDTypeOf, integersOf, numbersOf } from './numbers.js';
@@ -65,7 +65,7 @@ export class Copier {
     if (listing.form === 'refused') return refuseCopy(`it has no numbers: ${listing.reason}`);
     try {
       // It refuses a sparse tensor that is too thin to be made dense.
-      new Pieces(listing);
+      checkPieces(listing);
     } catch (error) {
       if (error instanceof TensorError) refuseCopy(error.message, error.code);
       throw error;

@@ -1,5 +1,6 @@
 // Takes apart a tensor that is in memory. Its arrays are not copied until they are written.
 import {
+  dequantize,
   type GgmlTensor,
   type IntArray,
   type Quantization,
@@ -8,6 +9,7 @@ import {
   type TensorLike,
   tensor,
   toCoo,
+  transpose,
 } from '../../api.js';
 import { bytesOf } from '../../core/bytes.js';
 import { isRecord, readIntegers, readOptionalIntegers } from '../../core/options.js';
@@ -32,33 +34,49 @@ function blocksOf({ ggmlType, shape: sizes, data }: GgmlTensor): ItemArray {
   return itemArrayOver(bytes, expected, { dtype: ggmlType, shape: checkShape('shape', shape) });
 }
 
-function structureOf(given: TensorLike): Structure<Tensor> {
-  const checked: Tensor & Partial<Quantization> = tensor(given);
-  const { scale, zeroPoint, offset, codebook, axis, blockSize } = checked;
-  return { values: checked, scale, zeroPoint, offset, codebook, axis, blockSize };
+function parametersOf({
+  scale,
+  zeroPoint,
+  offset,
+  codebook,
+  groupIndex,
+  axis,
+  blockSize,
+}: Partial<Quantization>): Omit<Structure<Tensor>, 'values'> {
+  return { scale, zeroPoint, offset, codebook, groupIndex, axis, blockSize };
 }
 
-const indexTensorOf = (array: IntArray): Tensor =>
-  tensor(array, Array.isArray(array) ? { dtype: 'uint32' } : {}) as Tensor;
+function structureOf(given: TensorLike): Structure<Tensor> {
+  const checked: Tensor & Partial<Quantization> = tensor(given);
+  return { values: checked, ...parametersOf(checked) };
+}
+
+const indexTensorOf = (array: IntArray, shape: readonly number[]): Tensor =>
+  tensor(array, Array.isArray(array) ? { dtype: Math.max(...shape) > 2 ** 32 ? 'int64' : 'uint32' } : {}) as Tensor;
 
 export function sparseStructureOf(sparse: SparseTensor): Structure<Tensor> {
-  // It checks all of the metadata, in memory for the entries alone.
-  const { shape } = toCoo(sparse);
   const { values, levels, traversalOrder, blockMap, fill } = sparse;
+  const own = structureOf(values);
+  // This checks all of it, in memory for the entries alone.
+  const { shape } = toCoo<TensorLike>(own.scale || sparse.scale !== undefined ? dequantize(sparse) : sparse);
+  const groupsShape = sparse.scale !== undefined || undefined;
   return {
-    ...structureOf(values),
+    ...own,
+    // A transposition that moves nothing gives the parameters as tensors.
+    ...(groupsShape && parametersOf(transpose(sparse, [...shape.keys()]) as object)),
     sparse: {
       shape,
       levels: levels.map((level) => ({
         format: level.format,
         size: level.size === undefined ? undefined : Number(level.size),
         ...(level.format === 'csr' && {
-          segments: indexTensorOf(level.segments),
-          indices: indexTensorOf(level.indices),
+          segments: indexTensorOf(level.segments, shape),
+          indices: indexTensorOf(level.indices, shape),
         }),
       })),
       traversalOrder: readOptionalIntegers(traversalOrder, 'traversalOrder'),
       blockMap: readOptionalIntegers(blockMap, 'blockMap'),
+      groupsShape,
       fill: fill === undefined ? undefined : textOfFill(fill),
     },
   };

@@ -6,6 +6,7 @@ import { startJob } from '../io/job.js';
 import { once } from '../io/once.js';
 import type { Region } from '../io/region.js';
 import { SAFETENSORS_TYPES } from '../schemes/entries.js';
+import { readBand, readStored } from '../tensors/codes.js';
 import {
   type DenseForm,
   denseForm,
@@ -14,9 +15,9 @@ import {
   storedArrayOf,
   storedOf,
 } from '../tensors/listing.js';
-import { Pieces } from '../tensors/pieces.js';
-import { allRows } from '../tensors/rows.js';
-import { hasOneGroup, readQuantization, type Scaling } from '../tensors/scaling.js';
+import { elementPieces } from '../tensors/pieces.js';
+import { readSelection } from '../tensors/read-options.js';
+import type { Scaling } from '../tensors/scaling.js';
 import { bitsOf, bytesFor, countOf, readRows, type StoredArray } from '../tensors/stored-array.js';
 import { type ArrayForm, mapArrays, type Structure } from '../tensors/structure.js';
 import { sparseStructureOf } from './from-memory.js';
@@ -34,12 +35,8 @@ function copiedArray(bytes: Region, { dtype, shape, bitOrder }: ArrayForm): Item
 /** The elements of a plain tensor whose file has them in another order, or with gaps. */
 function rearrangedArray(listing: Listing, { dtype, bitOrder }: Omit<ArrayForm, 'shape'>): ItemArray {
   const { shape } = listing;
-  const pieces = new Pieces(listing);
-  async function* elements(signal: AbortSignal | undefined): AsyncGenerator<Tensor> {
-    for (const run of pieces.runs()) yield await pieces.elements(run, signal);
-  }
   const byteLength = bytesFor(countOf(shape), bitsOf(dtype as DType));
-  return { dtype, shape, bitOrder, byteLength, chunks: (signal) => joinedBytes(elements(signal)) };
+  return { dtype, shape, bitOrder, byteLength, chunks: (signal) => joinedBytes(elementPieces(listing, signal)) };
 }
 
 function tightArray(array: StoredArray): ItemArray {
@@ -57,6 +54,7 @@ function parametersOf({
   zeroPoint,
   offset,
   codebook,
+  groupIndex,
   axis,
   blockSize,
 }: Scaling): Omit<Structure<ItemArray>, 'values'> {
@@ -68,21 +66,16 @@ function parametersOf({
         : zeroPoint && tightArray(zeroPoint),
     offset: offset && tightArray(offset),
     codebook: codebook && itemArrayOf(tensor(codebook)),
+    groupIndex: groupIndex && tightArray(groupIndex),
     axis,
     blockSize,
   };
 }
 
 async function sparseItem(listing: Listing<SparseForm>): Promise<Item | undefined> {
-  const { storage, scaling, original } = listing;
-  if (scaling && !hasOneGroup(scaling)) return undefined;
   // Kept only while memory allows, since every tensor is planned before the first is written.
-  const readSparse = once(async (): Promise<SparseTensor> => {
-    const [rows, job] = [allRows(listing.shape), startJob()];
-    if (original) return (await original(job)) as SparseTensor;
-    const { sparse } = await storage.read(rows, job);
-    return { ...sparse, values: { ...sparse.values, ...(scaling && (await readQuantization(scaling, rows, job))) } };
-  });
+  const all = readSelection(undefined, undefined, listing.shape);
+  const readSparse = once(() => readStored(listing, all, startJob()) as Promise<SparseTensor>);
   const readArrays = once(async () => {
     const arrays = new Map<string, ItemArray>();
     mapArrays(sparseStructureOf(await readSparse()), (array, role) => arrays.set(role, itemArrayOf(array)));
@@ -119,7 +112,7 @@ async function denseItem(listing: Listing<DenseForm>): Promise<Item | undefined>
   const parameters = scaling ? parametersOf(scaling) : { wasPlain: true };
   if (array) return { name, values: tightArray({ ...array, shape }), ...parameters };
   const codes = { ...listing, ...denseForm(storage) };
-  const sample = await new Pieces(codes).elements([0, 0]);
+  const sample = (await readBand(codes, [0, 0], startJob())) as Tensor;
   return { name, values: rearrangedArray(codes, sample), ...parameters };
 }
 

@@ -3,7 +3,7 @@ import { cast, concat, type DataOf, dequantize, slice, type Tensor } from '../..
 import { bytesIn } from '../formats/item.js';
 import { allocate } from '../io/errors.js';
 import { elementsOf, isUnscaled, type Listing, storedArrayOf, storedOf } from '../tensors/listing.js';
-import { Pieces } from '../tensors/pieces.js';
+import { elementPieces, floatPieces } from '../tensors/pieces.js';
 import { countOf } from '../tensors/stored-array.js';
 
 export type ExactDType = 'float32' | 'float64' | 'int64' | 'uint64';
@@ -31,12 +31,10 @@ export function exactDTypeOf(listing: Listing): ExactDType {
 
 /** Each piece lasts until the next is asked for. */
 export async function* numbersOf(listing: Listing, signal: AbortSignal | undefined): AsyncGenerator<Numbers> {
-  const [pieces, dtype] = [new Pieces(listing), exactDTypeOf(listing)];
-  if (dtype === 'float32') return yield* pieces.all(signal);
-  for (const run of pieces.runs()) {
-    const elements = await pieces.elements(run, signal);
-    yield (isUnscaled(listing) ? cast(elements, dtype) : dequantize(elements, { dtype: 'float64' })).data;
-  }
+  const dtype = exactDTypeOf(listing);
+  if (dtype === 'float32') return yield* floatPieces(listing, signal);
+  for await (const elements of elementPieces(listing, signal))
+    yield ('scale' in elements ? dequantize(elements, { dtype: 'float64' }) : cast(elements, dtype)).data;
 }
 
 export const BATCH_LENGTH = 2 ** 18;

@@ -1,6 +1,7 @@
 // The sparse layouts of SciPy and PyTorch. Their entries may be out of order, and repeated ones are added.
 import {
   cast,
+  concat,
   flatten,
   fromCoo,
   fromCsc,
@@ -11,14 +12,15 @@ import {
   type Tensor,
   TensorError,
   take,
+  tensor,
   unpack,
 } from '../../api.js';
 import { allocate, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
-import { checkExpansion } from '../tensors/limits.js';
+import { plus } from '../tensors/arithmetic.js';
 import type { SparseRows, SparseStorage } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
-import { countOf, readRows, type StoredArray } from '../tensors/stored-array.js';
+import { readRows, type StoredArray } from '../tensors/stored-array.js';
 import { wholeStorage } from '../tensors/whole-storage.js';
 
 interface CompressedMatrix {
@@ -52,8 +54,6 @@ export const readNumbers = async (array: StoredArray, rows?: Rows, job?: Job): P
   cast(await readRows(array, rows, job), 'float64').data;
 
 export function fromCoordinates(shape: number[], coordinates: IntArray[], values: Tensor): Sparse {
-  // The result has a segment for each row of the last axis.
-  checkExpansion(countOf(shape.slice(0, -1)), values.data.byteLength);
   return summed(values, (entries) => fromCoo({ shape, coordinates, ...entries }));
 }
 
@@ -66,11 +66,8 @@ export function coo(shape: number[], data: StoredArray, axes: readonly Coordinat
 
 /** The entries that some adjacent pointers span, and those pointers counted from the first. */
 function rebase(pointers: Tensor): [entries: Rows, pointers: IntArray] {
-  const { data } = cast(pointers, 'float64');
-  const [first, end] = [data[0], data.at(-1)] as [number, number];
-  if (first === 0) return [[first, end], pointers.data as IntArray];
-  const rebased = data.map((pointer) => pointer - first);
-  return [[first, end], cast(rebased, pointers.dtype).data as IntArray];
+  const [first, end] = [Number(pointers.data[0]), Number(pointers.data.at(-1))];
+  return [[first, end], (first === 0 ? pointers : cast(plus(pointers, -first), pointers.dtype)).data as IntArray];
 }
 
 /** Reads the entries of some of the `count` rows or columns that `indptr` divides. */
@@ -139,20 +136,28 @@ export function dia(shape: number[], data: StoredArray, offsets: StoredArray): S
       readNumbers(offsets, undefined, job),
       readRows(data, undefined, job),
     ]);
-    const [sources, indices] = [0, 1].map(() => allocate<Float64Array>(Float64Array, count * width)) as [
-      Float64Array,
-      Float64Array,
-    ];
-    let entries = 0;
-    for (const [k, shift] of shifts.entries()) {
-      for (let j = Math.max(shift, 0); j < Math.min(width, columns, rows + shift); j++) {
-        sources[entries] = k * width + j;
-        indices[entries++] = (j - shift) * columns + j;
-      }
-    }
-    const listOf = (numbers: Float64Array): Tensor => cast(numbers.subarray(0, entries), 'int64');
-    const values = take(flatten(diagonals), listOf(sources));
-    checkExpansion(rows, data.bytes.size);
-    return fromCoo({ shape, indices: listOf(indices), values });
+    // The places in `data` that lie within the matrix: a range of columns for each diagonal.
+    const spans = Array.from(shifts, (shift): Rows => {
+      const begin = Math.min(Math.max(shift, 0), width);
+      return [begin, Math.max(begin, Math.min(width, columns, rows + shift))];
+    });
+    const allColumns = allocate<Float64Array>(Float64Array, count > 0 ? width : 0).map((_, j) => j);
+    const joined = (addendOf: (k: number) => number): IntArray =>
+      cast(
+        concat([
+          new Float64Array(),
+          ...spans.map((span, k) => plus(tensor(allColumns.subarray(...span)), addendOf(k))),
+        ]),
+        'int64',
+      ).data;
+    const coordinates = [joined((k) => -(shifts[k] as number)), joined(() => 0)];
+    return fromCoo({
+      shape,
+      coordinates,
+      values: take(
+        flatten(diagonals),
+        joined((k) => k * width),
+      ),
+    });
   });
 }

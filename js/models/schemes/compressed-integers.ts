@@ -1,8 +1,9 @@
 // The pack-quantized format of compressed-tensors. A field is a signed code plus 2^(bits - 1), and so is a zero point.
 
-import { cast, dequantize, slice, type Tensor, tensor, transpose, unpack } from '../../api.js';
+import { cast, slice, type Tensor, tensor, transpose, unpack } from '../../api.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
+import { plus } from '../tensors/arithmetic.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
 import { expectEntry, packedRows, readShape, refuseEntry, widthOf, withWidth, wordsFor } from './companions.js';
@@ -45,7 +46,7 @@ function zeroPointReader(zeros: Entry | undefined, bits: number, grid: number[])
     const array = expectEntry(zeros, 'int8', grid);
     return async (rows, job) => {
       const signed = await readRows(array, countOf(grid) > 1 ? rows : undefined, job);
-      return cast(dequantize(signed, { scale: 1, offset: middle }), 'uint8');
+      return cast(plus(signed, middle), 'uint8');
     };
   }
   const [outputs = 1, groups = 1] = grid.slice(-2);

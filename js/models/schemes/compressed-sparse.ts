@@ -1,8 +1,9 @@
 // The bitmask formats of compressed-tensors: the kept values fill the set bits of a mask, row by row.
 
-import { cast, fromBitmask, type IntArray } from '../../api.js';
+import { cast, fromBitmask, type IntArray, tensor } from '../../api.js';
 import { quote, refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
+import { matches, plus } from '../tensors/arithmetic.js';
 import { type SparseStorage, sparseForm } from '../tensors/listing.js';
 import type { Rows } from '../tensors/rows.js';
 import { countOf, readRows } from '../tensors/stored-array.js';
@@ -63,7 +64,7 @@ export const compressedSparse: Scheme<Needed, Optional> = {
         const sparse = fromBitmask({ mask: bits, values });
         // Otherwise a slice of rows could differ from the whole.
         const { segments } = sparse.levels[1] as { segments: IntArray };
-        if (starts.some((start, row) => start - first !== segments[row]))
+        if (!matches(plus(tensor(starts), -first), segments))
           refuseFile(`the rows of ${quote(mask.name)} do not keep as many values as are stored for them`);
         return { sparse, firstRow: rows[0] };
       },

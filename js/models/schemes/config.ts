@@ -73,10 +73,12 @@ export const isAsymmetric = ({ symmetric }: Config): boolean => symmetric === fa
 export const isReordered = ({ actorder }: Config): boolean =>
   actorder === true || /^(group|dynamic)$/.test(textOf(actorder));
 
+export const mayBeIn = (unseen: string, companion: string): string =>
+  `a ${companion} of its own may be in ${unseen}; expected its config, its folder or a list of its files`;
+
 /** For an optional companion that was not found, and that no config rules out. */
 export function expectAllSeen({ unseen }: Checkpoint, companion: string): void {
-  if (unseen)
-    refuseFile(`a ${companion} of its own may be in ${unseen}; expected its config, its folder or a list of its files`);
+  if (unseen) refuseFile(mayBeIn(unseen, companion));
 }
 
 /** Rotated weights give right results only with rotated activations. */

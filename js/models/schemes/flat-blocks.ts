@@ -5,7 +5,6 @@ import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import type { Region } from '../io/region.js';
 import type { DenseForm } from '../tensors/listing.js';
-import { greatestCommonDivisor } from '../tensors/pieces.js';
 import type { Rows } from '../tensors/rows.js';
 import { elementsOfRows, shapeOfRows } from '../tensors/stored-array.js';
 import { isSize, withWidth } from './companions.js';
@@ -22,6 +21,8 @@ export interface FlatBlocks {
   /** The value of each of the 16 codes. */
   readCodebook(job?: Job): Tensor | Promise<Tensor>;
 }
+
+const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
 
 export function checkBlockSize(size: unknown): number {
   return isSize(size) && size <= MAX_BLOCK_SIZE

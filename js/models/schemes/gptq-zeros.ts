@@ -1,9 +1,10 @@
 // Version 2 of GPTQ stores zero points as they are. Version 1 stores them one too low, and its writers differ on 0.
 
-import { cast, dequantize, type PackedDType, pack, slice, type Tensor, transpose, unpack } from '../../api.js';
+import { cast, type PackedDType, pack, slice, type Tensor, transpose, unpack } from '../../api.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
+import { commonValueOf, matches, plus } from '../tensors/arithmetic.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
 import { arrayOf, packedRows, wordsFor } from './companions.js';
@@ -26,21 +27,19 @@ const asStored: Restore = (words, bits, count) => unpack(packedRows(words, bits,
 
 const raiseWords: Restore = (words, bits, count) => {
   const addends = SUBTRAHENDS[bits] as number[];
-  const width = words.shape[1] as number;
-  const data = (words.data as Int32Array).map((word, i) => word + (addends[(i % width) % addends.length] as number));
-  return asStored({ ...words, data }, bits, count);
+  const ofColumns = Array.from({ length: words.shape[1] as number }, (_, i) => addends[i % addends.length] as number);
+  return asStored(pack(plus(words, ofColumns), 'uint32', { overflow: 'wrap' }), bits, count);
 };
 
 /** AutoRound stores a true 0 as 1, and reads the highest field as one more than any code. */
-const raiseWithoutWrap: Restore = (words, bits, count) =>
-  cast(dequantize(packedRows(words, bits, count), { scale: 1, offset: 1 }), 'uint16');
+const raiseWithoutWrap: Restore = (words, bits, count) => cast(plus(packedRows(words, bits, count), 1), 'uint16');
 
 const raiseFields: Restore = (words, bits, count) =>
   unpack(pack(raiseWithoutWrap(words, bits, count), `uint${bits}` as PackedDType, { overflow: 'wrap' }));
 
 const raiseEitherWay: Restore = (words, bits, count) => {
   const zeroPoints = raiseWords(words, bits, count);
-  if (raiseFields(words, bits, count).data.join() === zeroPoints.data.join()) return zeroPoints;
+  if (matches(raiseFields(words, bits, count), zeroPoints.data)) return zeroPoints;
   return refuseFile('it has a zero point of 0, which GPTQModel after 7.3.4 stores in either of two ways');
 };
 
@@ -58,10 +57,10 @@ function restoreOfVersion1(bits: number, gptqModelVersion = Number.NaN): Restore
 
 /** Every zero point of a symmetric layer is the middle code, which shows the version. */
 async function restoreOfSymmetric(zeros: Entry, outputs: number, bits: number): Promise<Restore> {
-  const stored = asStored(await readRows(arrayOf(zeros)), bits, outputs).data as Uint8Array;
+  const stored = commonValueOf(packedRows(await readRows(arrayOf(zeros)), bits, outputs));
   const middle = 2 ** (bits - 1);
-  if (stored.every((code) => code === middle)) return asStored;
-  if (stored.every((code) => code === middle - 1)) return raiseFields;
+  if (stored === middle) return asStored;
+  if (stored === middle - 1) return raiseFields;
   return refuseWithoutConfig('whether its zero points are those of GPTQ v1 or v2');
 }
 

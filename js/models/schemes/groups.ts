@@ -1,10 +1,10 @@
 // A file has the grid of scales but not the size of a block, and last blocks may be short.
 
-import { cast } from '../../api.js';
-import type { Tensor } from '../../types.js';
+import { cast, type Tensor } from '../../api.js';
 import { refuseFile } from '../io/errors.js';
 import type { Job } from '../io/job.js';
 import { once } from '../io/once.js';
+import { matches } from '../tensors/arithmetic.js';
 import { readRows } from '../tensors/stored-array.js';
 import { expectEntry, isSize } from './companions.js';
 import { refuseWithoutConfig } from './config.js';
@@ -54,9 +54,12 @@ export type Grouping = { blockSize: number } | { groupIndex: Tensor<'int32'> };
 /** Reads the group of each input. Where they are in order, it gives their length, which is faster to apply. */
 export function groupingBy(index: Entry, width: number): (job?: Job) => Promise<Grouping> {
   const array = expectEntry(index, 'int', [width]);
-  return once(async () => {
+  const read = once(async (): Promise<Grouping> => {
     const groupIndex = cast(await readRows(array), 'int32');
     const blockSize = Math.max(groupIndex.data.lastIndexOf(0) + 1, 1);
-    return groupIndex.data.every((group, k) => group === Math.floor(k / blockSize)) ? { blockSize } : { groupIndex };
+    const inOrder = [...new Array(Math.ceil(width / blockSize)).keys()];
+    return matches(groupIndex, inOrder, blockSize) ? { blockSize } : { groupIndex };
   });
+  // The index becomes part of a result, which its caller may change.
+  return async (job) => structuredClone(await read(job));
 }

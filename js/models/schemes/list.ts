@@ -10,7 +10,7 @@ import { isWideFloat } from './companions.js';
 import { compressedFp4 } from './compressed-floats.js';
 import { compressedIntegers } from './compressed-integers.js';
 import { compressedSparse } from './compressed-sparse.js';
-import { type Config, foreignSignOf, readConfig, textOf } from './config.js';
+import { type Config, foreignSignOf, mayBeIn, readConfig, textOf } from './config.js';
 import { deepSeekFp4, deepSeekFp8 } from './deepseek.js';
 import type { Checkpoint, Entry } from './entries.js';
 import { gptOss, gptOssOriginal } from './gpt-oss.js';
@@ -141,9 +141,20 @@ class Lister {
     return isWideFloat(entry) && this.#context.entries.has(`${entry.name}_scale`);
   }
 
+  /** Int8 may have no zero point, so one is missed only in a file from PyTorch's tools, or where other weights have theirs. */
+  #unseenOfInt8(entry: Entry, match: Match | undefined): string | undefined {
+    const { entries, unseen, metadata } = this.#context;
+    const isSuspect = match ? match.scheme === scaled : looksLikeWeight(entry);
+    if (!unseen || !isSuspect || entry.type.name !== 'int8' || entries.has(`${entry.name}_zero_point`))
+      return undefined;
+    return metadata.format === 'pt' || this.#hasZeroPoints
+      ? mayBeIn(unseen, match ? 'weight_zero_point' : 'scale')
+      : undefined;
+  }
+
   /** What shows that the tensor is in a scheme other than the one it matched, or than none. */
   async #signOf(entry: Entry, match: Match | undefined): Promise<string | undefined> {
-    const { entries, unseen, config: readConfig } = this.#context;
+    const { entries, config: readConfig } = this.#context;
     const isBitnet = async (): Promise<boolean> => textOf((await readConfig())?.quant_method) === 'bitnet';
     if (!match && isWideFloat(entry)) return (await isBitnet()) ? UNPACKED_BITNET : undefined;
     this.#strayOf ??= strayParameters([...entries.values()].filter(({ name }) => !this.#used.has(name)));
@@ -158,13 +169,7 @@ class Lister {
     const config = await orFault(readConfig);
     // The whole config might have shown a sign.
     if (config instanceof TensorError) return match?.scheme.isSelfDescribed ? undefined : config.message;
-    if (!config) {
-      const mayLackZeroPoint =
-        match?.scheme === scaled && entry.type.name === 'int8' && !entries.has(`${entry.name}_zero_point`);
-      return mayLackZeroPoint && unseen && this.#hasZeroPoints
-        ? `its weight_zero_point may be in ${unseen}`
-        : undefined;
-    }
+    if (!config) return this.#unseenOfInt8(entry, match);
     if (match && match.scheme !== bitnet && (await isBitnet())) return UNPACKED_BITNET;
     return foreignSignOf(config) ?? (lacksScale ? 'the config states a quantization, but it has no scale' : undefined);
   }

@@ -1,8 +1,7 @@
 // GPTQ and AWQ store [inputs, outputs], so the rows of a weight are columns in the file.
 
-import { type Quantized, slice, type Tensor, transpose } from '../../api.js';
+import { dequantize, type Quantized, slice, type Tensor, transpose } from '../../api.js';
 import { type Job, startJob } from '../io/job.js';
-import { toFloats } from '../tensors/codes.js';
 import type { Rows } from '../tensors/rows.js';
 import { readRows } from '../tensors/stored-array.js';
 import { arrayOf, matrixShapeOf } from './companions.js';
@@ -97,7 +96,7 @@ export function transposedWeight(layer: TransposedLayer, encoding: string): Weig
     const sliceOf = await readSlab(layer, rows, job);
     for (let top = rows[0]; top < rows[1]; top += cachedRows) {
       const bottom = Math.min(top + cachedRows, rows[1]);
-      toFloats(sliceOf([top, bottom]), out.subarray((top - rows[0]) * inputs, (bottom - rows[0]) * inputs));
+      dequantize(sliceOf([top, bottom]), { out: out.subarray((top - rows[0]) * inputs, (bottom - rows[0]) * inputs) });
     }
   }
   const read = async (rows: Rows, job?: Job): Promise<Quantized> => (await readSlab(layer, rows, job))(rows);

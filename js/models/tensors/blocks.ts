@@ -3,10 +3,9 @@ import { dequantizeGgml, type GgmlTensor } from '../../api.js';
 import { refuse } from '../../core/refuse.js';
 import { GGML_TYPES } from '../../generated/tables.js';
 import type { Job } from '../io/job.js';
-import { readCodes } from './codes.js';
-import { type BlocksForm, denseForm, type Listing } from './listing.js';
+import type { BlocksForm, Listing } from './listing.js';
 import type { Rows, Selection } from './rows.js';
-import { countOf } from './stored-array.js';
+import { elementsOfRows, shapeOfRows } from './stored-array.js';
 
 /** Makes the numbers of any run of elements. */
 export async function decodeBlocks(
@@ -34,15 +33,16 @@ export function checkWholeBlocks({ shape, ggmlType }: Listing<BlocksForm>, { row
     );
 }
 
-export async function readBlocks(listing: Listing<BlocksForm>, selection: Selection, job: Job): Promise<GgmlTensor> {
-  const { name, values, ggmlType } = listing;
+export async function readBlocks(
+  { values, ggmlType, shape }: Listing<BlocksForm>,
+  rows: Rows,
+  job: Job,
+): Promise<GgmlTensor> {
   const { blockValues, blockBytes } = GGML_TYPES[ggmlType];
-  const rowBytes = (countOf(listing.shape.slice(1)) * blockBytes) / blockValues;
-  const { rows } = selection;
-  const shape = [listing.shape[0] as number, rowBytes];
-  const bytes = { name, shape, encoding: 'uint8', values, ...denseForm({ bytes: values, dtype: 'uint8', shape }) };
-  const data = rows
-    ? await values.read(rows[0] * rowBytes, (rows[1] - rows[0]) * rowBytes, job)
-    : (await readCodes(bytes, selection, job)).data;
-  return { ggmlType, shape: selection.shape, data: data as GgmlTensor['data'] };
+  const [start, end] = elementsOfRows(shape, rows).map((at) => (at / blockValues) * blockBytes) as [number, number];
+  return {
+    ggmlType,
+    shape: shapeOfRows(shape, rows),
+    data: (await values.read(start, end - start, job)) as GgmlTensor['data'],
+  };
 }

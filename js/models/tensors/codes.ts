@@ -1,75 +1,115 @@
-// Reads a tensor's stored codes, dense and with their scales.
-import { concat, dequantize, type Quantized, type Tensor, type TensorLike, take } from '../../api.js';
+// Reads some rows of a tensor in the form that they are stored in, with their parameters.
+import {
+  concat,
+  densify,
+  dequantize,
+  type GgmlTensor,
+  type Quantized,
+  type SparseTensor,
+  slice,
+  type Tensor,
+  TensorError,
+  take,
+} from '../../api.js';
 import type { Job } from '../io/job.js';
 import { mapConcurrently } from '../io/lanes.js';
-import type { ElementForm, Listing } from './listing.js';
-import { bandsOf, type Rows, type Selection } from './rows.js';
-import { readQuantization } from './scaling.js';
-import { sparseReader } from './sparse-rows.js';
-import { readRows } from './stored-array.js';
+import { readBlocks } from './blocks.js';
+import { checkExpansion } from './limits.js';
+import { type BlocksForm, byteLengthOf, type ElementForm, type Listing, type SparseForm } from './listing.js';
+import { allRows, bandsOf, placesIn, type Rows, type Selection } from './rows.js';
+import { hasOneGroup, readQuantization } from './scaling.js';
+import { countOf, readRows } from './stored-array.js';
 
 export const MOST_BANDS_AT_ONCE = 64;
 
-/** `groupIndex` gives the group of each position of the last axis, in place of `blockSize`. */
-export type Codes = Tensor | (Quantized & { groupIndex?: TensorLike | undefined });
+export type Codes = Tensor | Quantized;
+export type Sparse = SparseTensor<Tensor>;
 
-export function toFloats(codes: Quantized, out?: Float32Array): Tensor {
-  const { data, dtype, shape, bitOrder, rowBytes, ...parameters } = codes;
-  return dequantize({ data, dtype, shape, bitOrder, rowBytes }, { ...parameters, out });
+export type Stored = Codes | Sparse | GgmlTensor;
+
+const scaleOf = (sparse: Sparse) => (sparse.scale ?? (sparse.values as Partial<Quantized>).scale) as Tensor | undefined;
+
+export const isScaled = (sparse: Sparse): boolean => scaleOf(sparse) !== undefined;
+
+async function readSparseRows(listing: Listing<SparseForm>, rows: Rows, job: Job, perRow: boolean): Promise<Sparse> {
+  const { sparse: around, firstRow } = await listing.storage.read(rows, job);
+  const isExact = allRows(around.shape)[1] === rows[1] - rows[0];
+  const sparse = isExact ? around : (slice(around, [[rows[0] - firstRow, rows[1] - firstRow]]) as Sparse);
+  return withScale(sparse, listing, rows, job, perRow);
 }
 
-/** With `scalePerRow`, no two rows of the result share a block. */
-export type ReadCodes = (rows: Rows, job: Job, scalePerRow?: boolean) => Promise<Codes>;
-
-/** Serves the reads of one call. */
-export function codesReader(listing: Listing<ElementForm>): ReadCodes {
-  const { storage, scaling } = listing;
-  const readDense = (rows: Rows, job: Job): Promise<Codes> =>
-    'bytes' in storage ? readRows(storage, rows, job) : (storage.read(rows, job) as Promise<Codes>);
-  const readStored = listing.form === 'sparse' ? sparseReader(listing, listing.storage, scaling) : readDense;
-  return async (rows, job, scalePerRow) => {
-    if (!scaling) return readStored(rows, job);
-    // A sparse shape is only a claim until the codes are read, and scales may be repeated for each row of it.
-    if (listing.form === 'sparse')
-      return { ...(await readStored(rows, job)), ...(await readQuantization(scaling, rows, job, scalePerRow)) };
-    const [stored, quantization] = await Promise.all([
-      readStored(rows, job),
-      readQuantization(scaling, rows, job, scalePerRow),
-    ]);
-    return { ...stored, ...quantization };
-  };
-}
-
-export async function readCodes(
-  listing: Listing<ElementForm>,
-  { shape, runs, rows }: Selection,
+async function withScale(
+  given: Sparse,
+  { storage, scaling }: SparseForm,
+  rows: Rows,
   job: Job,
-): Promise<Codes> {
-  await listing.check?.();
-  const read = codesReader(listing);
-  if (rows || runs.length === 0) return read(rows ?? [0, 0], job);
+  perRow = false,
+): Promise<Sparse> {
+  if (!scaling || storage.givesParameters) return given;
+  // Absent elements are the number 0, and a fill would be taken for a code.
+  const { fill: _, ...sparse } = given;
+  const quantization = await readQuantization(scaling, rows, job, perRow);
+  return hasOneGroup(scaling)
+    ? { ...sparse, values: { ...sparse.values, ...quantization } }
+    : { ...sparse, ...quantization };
+}
 
-  // Where rows lie across the stored order, each band is a pass over the file.
-  const across = listing.form === 'plain' && 'read' in listing.storage ? listing.storage : undefined;
-  const bands = bandsOf(runs, Number.POSITIVE_INFINITY, across?.chunkRows, across?.nearRows);
-  const positions = new Uint32Array(shape[0] as number);
-  let before = 0;
-  for (const {
-    rows: [top, bottom],
-    runs: taken,
-  } of bands) {
-    for (const {
-      rows: [begin, end],
-      at,
-    } of taken) {
-      for (let row = begin; row < end; row++) positions[at + row - begin] = before + row - top;
-    }
-    before += bottom - top;
+/** With `perRow`, no two rows of the result share a block, so that it can be joined to any other. */
+export async function readBand(
+  listing: Listing<ElementForm | BlocksForm>,
+  rows: Rows,
+  job: Job,
+  perRow = false,
+): Promise<Stored> {
+  if (listing.form === 'blocks') return readBlocks(listing, rows, job);
+  if (listing.form === 'sparse') return readSparseRows(listing, rows, job, perRow);
+  const { storage, scaling } = listing;
+  const [codes, quantization] = await Promise.all([
+    'bytes' in storage ? readRows(storage, rows, job) : storage.read(rows, job),
+    scaling && readQuantization(scaling, rows, job, perRow),
+  ]);
+  return { ...codes, ...quantization };
+}
+
+/** An empty read shows that external data is there, before memory is set aside for it. */
+export async function checkReadable(listing: Listing<ElementForm | BlocksForm>, job: Job): Promise<void> {
+  await Promise.all([listing.values.read(0, 0, job), 'check' in listing && listing.check?.()]);
+}
+
+export async function readStored(
+  listing: Listing<ElementForm | BlocksForm>,
+  { runs, rows, indices = [] }: Selection,
+  job: Job,
+): Promise<Stored> {
+  await checkReadable(listing, job);
+  if (rows || indices.length === 0) return readBand(listing, rows ?? [0, 0], job);
+  if (listing.form === 'sparse' && listing.storage.isWhole) {
+    const { sparse } = await listing.storage.read([0, 0], job);
+    return take(await withScale(sparse, listing, allRows(listing.shape), job), indices);
   }
-  const slices = await mapConcurrently(bands, MOST_BANDS_AT_ONCE, (band) => read(band.rows, job, true));
-  const [first] = slices as [Codes];
-  return take(
-    concat(slices.map((each) => ('groupIndex' in first ? toFloats(each as Quantized) : each))),
-    positions,
-  ) as Codes;
+  const bands = bandsOf(runs, Number.POSITIVE_INFINITY);
+  const read = await mapConcurrently(bands, MOST_BANDS_AT_ONCE, (band) => readBand(listing, band.rows, job, true));
+  return take(concat(read), placesIn(bands, indices.length));
+}
+
+/** A quantized one becomes numbers, which are float64 where its scale is. */
+export function withSparseNumbers(sparse: Sparse): Sparse {
+  const scale = scaleOf(sparse);
+  return scale ? (dequantize(sparse, { dtype: scale.dtype === 'float64' ? 'float64' : 'float32' }) as Sparse) : sparse;
+}
+
+/** Gives numbers where no codes can stand for the same, as when the groups follow the entries. */
+export function denseCodesOf(sparse: Sparse): Codes {
+  try {
+    return densify(sparse) as Codes;
+  } catch (error) {
+    if (!(error instanceof TensorError && error.code === 'ARGUMENT')) throw error;
+    return densify(withSparseNumbers(sparse)) as Tensor;
+  }
+}
+
+export async function readCodes(listing: Listing<ElementForm>, selection: Selection, job: Job): Promise<Codes> {
+  if (listing.form !== 'sparse') return readStored(listing, selection, job) as Promise<Codes>;
+  checkExpansion(countOf(selection.shape), byteLengthOf(listing));
+  return denseCodesOf((await readStored(listing, selection, job)) as Sparse);
 }

@@ -1,11 +1,12 @@
 // Reads a tensor's real numbers in bands, so that the stored values are never all in memory beside the result.
-import { cast, densify } from '../../api.js';
+import { cast, densify, dequantize } from '../../api.js';
 import { unlessAborted } from '../io/abort.js';
 import { allocate } from '../io/errors.js';
 import { type Job, withScratch } from '../io/job.js';
 import { mapConcurrently } from '../io/lanes.js';
+import { readInto } from '../io/region.js';
 import { decodeBlocks } from './blocks.js';
-import { type Codes, codesReader, MOST_BANDS_AT_ONCE, toFloats } from './codes.js';
+import { type Codes, checkReadable, isScaled, MOST_BANDS_AT_ONCE, readBand, readStored, type Sparse } from './codes.js';
 import { checkExpansion } from './limits.js';
 import {
   type BlocksForm,
@@ -13,7 +14,6 @@ import {
   type ElementForm,
   type Listing,
   type RowReader,
-  type SparseForm,
   storedArrayOf,
   withNumbers,
 } from './listing.js';
@@ -43,9 +43,15 @@ function chunkFor({ form }: Listing, count: number): number {
   return Math.max(SHORTEST_CHUNK, Math.min(longest, 2 ** Math.floor(Math.log2(count / 8))));
 }
 
-function convert(codes: Codes, out: Float32Array): void {
-  if ('scale' in codes) toFloats(codes, out);
-  else cast(codes, 'float32', { out });
+export function makeFloats(stored: Codes | Sparse, out?: Float32Array): Float32Array {
+  if (!('levels' in stored))
+    return ('scale' in stored ? dequantize(stored, { out }) : cast(stored, 'float32', { out })).data;
+  if (isScaled(stored)) return densify(dequantize(stored) as Sparse, { out }).data as Float32Array;
+  // A fill is rounded to the dtype of the values first.
+  if (stored.fill || Number.isNaN(stored.fill)) return cast(densify(stored), 'float32', { out }).data;
+  const { values } = stored;
+  const floats = values.dtype === 'float32' ? values : cast(values, 'float32');
+  return densify({ ...stored, values: floats, fill: Number(stored.fill ?? 0) }, { out }).data as Float32Array;
 }
 
 function decoderOf(listing: Listing<ElementForm | BlocksForm>, chunk: number): Decoder {
@@ -61,15 +67,14 @@ function decoderOf(listing: Listing<ElementForm | BlocksForm>, chunk: number): D
       async decode(elements, out, job) {
         quantization ??= scaling && readQuantization(scaling, [0, 1], job.lasting);
         const [codes, parameters] = await Promise.all([readRows(flat, elements, job), quantization]);
-        convert({ ...codes, ...parameters }, out);
+        makeFloats({ ...codes, ...parameters }, out);
       },
     };
   }
-  const read = codesReader(listing);
   const groupHeight = (scaling && rowsPerGroup(scaling)) ?? 1;
   return {
     chunkRows: Math.ceil(chunk / countOf(listing.shape.slice(1)) / groupHeight) * groupHeight,
-    decode: async (rows, out, job) => convert(await read(rows, job), out),
+    decode: async (rows, out, job) => void makeFloats((await readBand(listing, rows, job)) as Codes | Sparse, out),
     ...(!array && listing.form !== 'sparse' && (listing.storage as RowReader)),
   };
 }
@@ -77,7 +82,9 @@ function decoderOf(listing: Listing<ElementForm | BlocksForm>, chunk: number): D
 /** The stored bytes, where they are the result. */
 function float32Array(listing: Listing): StoredArray | undefined {
   const array = listing.form === 'plain' ? storedArrayOf(listing) : undefined;
-  return array?.dtype === 'float32' && array.byteOrder !== 'big' && array.rowBytes === undefined ? array : undefined;
+  return array?.dtype === 'float32' && array.byteOrder !== 'big' && array.rowBytes === undefined && !array.firstBit
+    ? array
+    : undefined;
 }
 
 async function readStraight(
@@ -89,14 +96,7 @@ async function readStraight(
   const rowBytes = 4 * countOf(shape.slice(1));
   await mapConcurrently(runs, MOST_BANDS_AT_ONCE, async ({ rows: [begin, end], at }) => {
     const target = new Uint8Array(out.buffer, out.byteOffset + at * rowBytes, (end - begin) * rowBytes);
-    let spare: Uint8Array | undefined = target;
-    function lend(length: number): Uint8Array {
-      if (length !== spare?.length) return job.allocate(length);
-      spare = undefined;
-      return target;
-    }
-    const read = await bytes.read(begin * rowBytes, target.length, { ...job, allocate: lend });
-    if (read !== target) target.set(read);
+    await readInto(bytes, begin * rowBytes, target, job);
   });
 }
 
@@ -135,7 +135,7 @@ async function decodeRuns(
   const runs = given.map(({ rows: [begin, end], at }): Run => ({ rows: [begin * step, end * step], at: at * step }));
   const height = Math.ceil(chunk / width);
   const { chunkRows = height, nearRows } = decoder;
-  const bands = bandsOf(runs, chunkRows, listing.form === 'plain' ? chunkRows : height, nearRows);
+  const bands = bandsOf(runs, chunkRows, height, nearRows);
 
   const elementBytes = byteLengthOf(listing) / countOf(listing.shape);
   const scratchOf = ({ rows, runs }: Band): number =>
@@ -148,47 +148,27 @@ async function decodeRuns(
   );
 }
 
-/** A sparse tensor without scales, that can only be read whole, is densified where it ends up. */
-async function densifyStraight(
-  { shape, storage, scaling }: Listing<SparseForm>,
-  out: Float32Array,
-  job: Job,
-): Promise<boolean> {
-  if (scaling) return false;
-  const { sparse } = await storage.read([0, 1], job);
-  if (!Object.is(sparse.fill ?? 0, 0) || sparse.shape[0] !== shape[0]) return false;
-  job.signal?.throwIfAborted();
-  const { values } = sparse;
-  densify({ ...sparse, values: values.dtype === 'float32' ? values : cast(values, 'float32'), fill: 0 }, { out });
-  return true;
-}
-
 export async function readFloats(
   listed: Listing,
-  { shape, runs, rows }: Selection,
+  selection: Selection,
   given: Float32Array | undefined,
   job: Job,
   isRemote: boolean,
 ): Promise<Float32Array> {
   const listing = withNumbers(listed);
+  const { shape, runs } = selection;
   const count = countOf(shape);
   if (listing.form === 'sparse') checkExpansion(count, byteLengthOf(listing));
-  // An empty read shows that external data is there, before memory is set aside for it.
-  await unlessAborted(
-    Promise.all([listing.values.read(0, 0, job), 'check' in listing && listing.check?.()]),
-    job.signal,
-  );
+  await unlessAborted(checkReadable(listing, job), job.signal);
   const out = given ?? allocate<Float32Array>(Float32Array, count);
   if (count === 0) return out;
 
   async function decode(): Promise<void> {
-    if (
-      listing.form === 'sparse' &&
-      rows &&
-      count === countOf(listing.shape) &&
-      (await densifyStraight(listing, out, job))
-    )
-      return;
+    if (listing.form === 'sparse' && listing.storage.isWhole) {
+      const sparse = (await readStored(listing, selection, job)) as Sparse;
+      job.signal?.throwIfAborted();
+      return void makeFloats(sparse, out);
+    }
     const chunk = chunkFor(listing, count);
     await decodeRuns(listing, decoderOf(listing, chunk), runs, chunk, out, job, isRemote);
   }

@@ -5,6 +5,7 @@ import { checkLimit } from '../io/limits.js';
 export const MAX_TENSORS = 2 ** 20;
 export const MAX_RANK = 32;
 const MAX_ELEMENTS = 2 ** 40;
+const MAX_POSITIONS = 2 ** 63;
 
 /** A sparse tensor's dense size is only a claim, so it is believed in proportion to the bytes behind it. */
 const SPARSE_FREE_ELEMENTS = 2 ** 24;
@@ -15,13 +16,16 @@ export function mostTensors(fileSize: number): number {
   return Math.min(MAX_TENSORS, 2 ** 17 + Math.floor(fileSize / 2 ** 8));
 }
 
-export function checkShape(name: string, shape: readonly unknown[]): number[] {
+/** The limit on elements is on what is made dense. A sparse tensor's positions only have to fit 63 bits. */
+export function checkShape(name: string, shape: readonly unknown[], isSparse = false): number[] {
   if (shape.length > MAX_RANK) checkLimit(shape.length, MAX_RANK, `the rank of ${quote(name)}`);
   if (!shape.every((size) => Number.isInteger(size) && (size as number) >= 0))
     refuseFile(`the shape of ${quote(name)} has a size that is negative or not a whole number`);
   const sizes = shape as number[];
-  if (sizes.reduce((bound, size) => bound * Math.max(size, 1), 1) > MAX_ELEMENTS)
-    refuse('LIMIT', `${quote(name)} has the shape [${sizes.join(', ')}]; the limit is ${MAX_ELEMENTS} elements`);
+  const limit = isSparse ? MAX_POSITIONS : MAX_ELEMENTS;
+  const bound = sizes.reduce((product, size) => product * Math.max(size, 1), 1);
+  if (bound > limit || !sizes.every(Number.isSafeInteger))
+    refuse('LIMIT', `${quote(name)} has the shape [${sizes.join(', ')}]; the limit is ${BigInt(limit)} elements`);
   return sizes;
 }
 

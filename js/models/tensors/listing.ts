@@ -26,8 +26,12 @@ export interface SparseRows {
 }
 
 export interface SparseStorage {
-  /** Reads rows that include `rows`. If that is the whole, it serves the rest of the call. */
+  /** Reads rows that include `rows`. */
   read(rows: Rows, job?: Job): Promise<SparseRows>;
+  /** Whether those are always all of them. */
+  readonly isWhole?: boolean;
+  /** Whether they come with the form's `scaling` in place. */
+  readonly givesParameters?: boolean;
 }
 
 interface Elements<Storage> {
@@ -36,12 +40,12 @@ interface Elements<Storage> {
   readonly scaling?: Scaling | undefined;
   /** Refuses the tensor for what only its data can show. */
   check?(): Promise<void>;
-  /** The whole tensor exactly as it was given to this library's writer. */
-  original?(job: Job): Promise<Tensor | Quantized | SparseTensor<Tensor>>;
 }
 
 export interface DenseForm extends Elements<DenseStorage> {
   readonly form: 'plain' | 'quantized';
+  /** The whole tensor exactly as it was given to this library's writer. */
+  original?(job: Job): Promise<Tensor | Quantized>;
 }
 
 export interface SparseForm extends Elements<SparseStorage> {
@@ -133,8 +137,8 @@ export function withNumbers(listing: Listing): Listing<Exclude<Form, Refusal>> {
 
 /** The `values` of all the companions that were found for it. */
 export function needsOf(listing: Listing): Region[] {
-  const { scale, zeroPoint, offset } = elementsOf(listing)?.scaling ?? {};
-  const arrays = [scale, zeroPoint, offset].filter((array) => typeof array === 'object');
+  const { scale, zeroPoint, offset, groupIndex } = elementsOf(listing)?.scaling ?? {};
+  const arrays = [scale, zeroPoint, offset, groupIndex].filter((array) => typeof array === 'object');
   return [...new Set(listing.needs ?? arrays.map(({ bytes }) => bytes))];
 }
 

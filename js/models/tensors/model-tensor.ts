@@ -1,18 +1,25 @@
-import { cast, type DataOf, type Quantized, type SparseTensor, type Tensor, type TensorResult } from '../../api.js';
+import {
+  cast,
+  type DataOf,
+  dequantize,
+  type Quantized,
+  type SparseTensor,
+  type Tensor,
+  type TensorResult,
+} from '../../api.js';
 import { readOptions } from '../../core/options.js';
 import { publicCall } from '../../core/refuse.js';
 import { readSignal, unlessAborted } from '../io/abort.js';
 import { asyncCall, blamingFile, quote } from '../io/errors.js';
 import { type Job, startJob } from '../io/job.js';
-import { checkWholeBlocks, readBlocks } from './blocks.js';
-import { type Codes, readCodes, toFloats } from './codes.js';
+import { checkWholeBlocks } from './blocks.js';
+import { type Codes, readCodes, readStored } from './codes.js';
 import { readFloats } from './floats.js';
 import { byteLengthOf, type ElementForm, elementsOf, type Listing, needsOf, storedOf, withNumbers } from './listing.js';
-import { Pieces } from './pieces.js';
+import { floatPieces } from './pieces.js';
 import { readByteRange, readOutOption, readSelection } from './read-options.js';
 import { allRows, type Selection } from './rows.js';
-import { describeScaling, readQuantization } from './scaling.js';
-import { commonZeroPoint } from './sparse-rows.js';
+import { describeScaling } from './scaling.js';
 import { countOf } from './stored-array.js';
 import type {
   ModelTensor,
@@ -39,8 +46,10 @@ function withoutFnuz<Given extends Tensor>(codes: Given): Given {
 }
 
 /** A tensor that this library wrote comes back as it was given, if all of it is asked for. */
-function originalOf(listing: Listing<ElementForm>, { rows }: Selection, job: Job) {
-  return rows && rows[1] - rows[0] === allRows(listing.shape)[1] ? listing.original?.(job) : undefined;
+function originalOf(listing: Listing, { rows }: Selection, job: Job): Promise<Codes> | undefined {
+  return 'original' in listing && rows && rows[1] - rows[0] === allRows(listing.shape)[1]
+    ? listing.original?.(job)
+    : undefined;
 }
 
 export class ListedTensor implements ModelTensor {
@@ -107,7 +116,7 @@ export class ListedTensor implements ModelTensor {
   pieces(options?: ReadSparseOptions): AsyncIterableIterator<DataOf<'float32'>> {
     return publicCall('pieces', () => {
       const signal = readSignal(readOptions(options, ['signal']).signal);
-      return new Pieces(this.#listing, this.#isRemote).all(signal) as AsyncGenerator<DataOf<'float32'>>;
+      return floatPieces(this.#listing, signal, this.#isRemote) as AsyncGenerator<DataOf<'float32'>>;
     });
   }
 
@@ -145,16 +154,15 @@ export class ListedTensor implements ModelTensor {
     const form = elementsOf(this.#listing);
     if (!form) return this.#readFloats(selection, undefined, job);
     const listing = { ...this.#listing, ...form } as Listing<ElementForm>;
-    const original = form.form === 'sparse' ? undefined : originalOf(listing, selection, job);
-    if (original) return original as Promise<Codes>;
+    const original = originalOf(listing, selection, job);
+    if (original) return original;
     const codes = await readCodes(listing, selection, job);
-    return 'groupIndex' in codes ? toFloats(codes as Quantized) : withoutFnuz(codes);
+    return 'groupIndex' in codes ? dequantize(codes as Quantized) : withoutFnuz(codes);
   }
 
   async #readStored(selection: Selection, job: Job): Promise<unknown> {
     const listing = withNumbers(this.#listing);
-    if (listing.form === 'blocks') return readBlocks(listing, selection, job);
-    return originalOf(listing, selection, job) ?? readCodes(listing, selection, job);
+    return originalOf(listing, selection, job) ?? readStored(listing, selection, job);
   }
 
   async #readFloats(selection: Selection, out: Float32Array | undefined, job: Job): Promise<TensorResult<'float32'>> {
@@ -169,11 +177,7 @@ export class ListedTensor implements ModelTensor {
     const listing = this.#listing;
     const form = elementsOf(listing) ?? (listing.indexBytes === undefined ? undefined : withNumbers(listing));
     if (form?.form !== 'sparse') return undefined;
-    const { storage, scaling, original } = form;
-    if (original) return original(job) as Promise<SparseTensor<Tensor>>;
-    const rows = allRows(listing.shape);
-    const { sparse } = await storage.read(rows, job);
-    const fill = commonZeroPoint(scaling && (await readQuantization(scaling, rows, job)));
-    return { ...sparse, values: withoutFnuz(sparse.values), ...(fill && { fill }) };
+    const all = readSelection(undefined, undefined, listing.shape);
+    return readStored({ ...listing, ...form }, all, job) as Promise<SparseTensor<Tensor>>;
   }
 }

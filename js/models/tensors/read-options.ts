@@ -36,7 +36,7 @@ export function readSelection(rowsOption: unknown, indicesOption: unknown, shape
   }
   if (rowsOption !== undefined) refuse('ARGUMENT', 'both rows and indices were given; expected one of them');
   const indices = readIndices(indicesOption, shape);
-  return { shape: shapeOfRows(shape, [0, indices.length]), runs: runsOf(indices) };
+  return { shape: shapeOfRows(shape, [0, indices.length]), runs: runsOf(indices), indices };
 }
 
 /** The part of a tensor's stored bytes that `rows` asks for. */

@@ -19,6 +19,8 @@ export interface Selection {
   readonly runs: readonly Run[];
   /** Present where the result is one slice. */
   readonly rows?: Rows;
+  /** Present where it is not. */
+  readonly indices?: readonly number[];
 }
 
 /** Rows that are read together, and the runs that are taken from them. */
@@ -35,6 +37,19 @@ export function runsOf(indices: ArrayLike<number>): Run[] {
     runs.push({ rows: [first, first + end - at], at });
   }
   return runs.sort((a, b) => a.rows[0] - b.rows[0]);
+}
+
+/** Where each of the `count` rows of a result is, among the rows of all its bands. */
+export function placesIn(bands: readonly Band[], count: number): Uint32Array {
+  const places = new Uint32Array(count);
+  let before = 0;
+  for (const band of bands) {
+    for (const { rows, at } of band.runs) {
+      for (let row = rows[0]; row < rows[1]; row++) places[at + row - rows[0]] = before + row - band.rows[0];
+    }
+    before += band.rows[1] - band.rows[0];
+  }
+  return places;
 }
 
 /** Cuts runs at multiples of `height`, and joins those that touch or are within `near` rows, up to `joinedHeight`. */

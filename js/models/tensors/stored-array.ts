@@ -13,6 +13,8 @@ export interface StoredArray {
   readonly byteOrder?: 'little' | 'big' | undefined;
   /** For a matrix whose rows are padded. */
   readonly rowBytes?: number;
+  /** The bits of `bytes` that come before it. */
+  readonly firstBit?: number;
 }
 
 /** One of a format's element types. It has no `dtype` where the library has none to match. */
@@ -66,14 +68,21 @@ export function paddedMatrix(bytes: Region, dtype: DType, shape: [number, number
   return 8 * rowBytes === shape[1] * bitsOf(dtype) ? { bytes, dtype, shape } : { bytes, dtype, shape, rowBytes };
 }
 
+/** One row, as an array of its own. */
+export function arrayOfRow({ rowBytes, firstBit = 0, ...array }: StoredArray, row: number): StoredArray {
+  const shape = array.shape.slice(1);
+  const rowBits = rowBytes === undefined ? countOf(shape) * bitsOf(array.dtype) : 8 * rowBytes;
+  return { ...array, shape, firstBit: firstBit + row * rowBits };
+}
+
 /** The result is tight and little-endian. */
 export async function readRows(array: StoredArray, rows: Rows = allRows(array.shape), job?: Job): Promise<Tensor> {
-  const { bytes, dtype, rowBytes, bitOrder, byteOrder } = array;
+  const { bytes, dtype, rowBytes, bitOrder, byteOrder, firstBit = 0 } = array;
   const shape = shapeOfRows(array.shape, rows);
   const bits = bitsOf(dtype);
   const [first, end] =
     rowBytes === undefined
-      ? elementsOfRows(array.shape, rows).map((at) => at * bits)
+      ? elementsOfRows(array.shape, rows).map((at) => firstBit + at * bits)
       : rows.map((row) => 8 * row * rowBytes);
   const [firstByte, bitOffset] = [Math.floor((first as number) / 8), (first as number) % 8];
   const data = await bytes.read(firstByte, bytesFor(end as number, 1) - firstByte, job);

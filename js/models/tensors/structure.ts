@@ -22,6 +22,7 @@ export interface Structure<Array> {
   readonly zeroPoint?: Array | undefined;
   readonly offset?: Array | undefined;
   readonly codebook?: Array | undefined;
+  readonly groupIndex?: Array | undefined;
   readonly axis?: number | undefined;
   readonly blockSize?: number | number[] | undefined;
   readonly sparse?:
@@ -30,6 +31,8 @@ export interface Structure<Array> {
         readonly levels: readonly Level<Array>[];
         readonly traversalOrder?: readonly number[] | undefined;
         readonly blockMap?: readonly number[] | undefined;
+        /** Whether the parameters are on the sparse tensor itself, and so group its dense shape and not its values. */
+        readonly groupsShape?: true | undefined;
         /** As text, which can be NaN, -0 or, ending in `n`, a bigint. */
         readonly fill?: string | undefined;
       }
@@ -38,7 +41,7 @@ export interface Structure<Array> {
   readonly undecoded?: string | undefined;
 }
 
-export const PARAMETERS = ['scale', 'zeroPoint', 'offset', 'codebook'] as const;
+export const PARAMETERS = ['scale', 'zeroPoint', 'offset', 'codebook', 'groupIndex'] as const;
 
 /** The same structure with other arrays. `role` says which array each is, such as `scale` or `indices1`. */
 export function mapArrays<From, To>(

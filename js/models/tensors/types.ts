@@ -102,7 +102,7 @@ export interface ModelTensor {
   readStored(options?: ReadOptions): Promise<StoredResult>;
   /** The numbers of `readFloat32` in order, at most 4 MiB at a time. Each piece lasts until the next is asked for. */
   pieces(options?: ReadSparseOptions): AsyncIterableIterator<DataOf<'float32'>>;
-  /** The stored codes of a sparse tensor, without scales. A dense tensor gives undefined. */
+  /** A sparse tensor as it is stored, with its scale. A dense tensor gives undefined. */
   readSparse(options?: ReadSparseOptions): Promise<SparseTensor<Tensor> | undefined>;
   /** The stored values, in any encoding. ONNX typed fields come as `raw_data` would hold them. */
   readBytes(options?: ReadBytesOptions): Promise<DataOf<'uint8'>>;

@@ -6,11 +6,13 @@ import type { SparseRows, SparseStorage } from './listing.js';
 export function wholeStorage(
   shape: readonly number[],
   read: (job?: Job) => Promise<SparseRows['sparse']>,
+  makeSliceable = (sparse: SparseRows['sparse']) => sparse,
 ): SparseStorage {
-  const readShared = once(() => read());
+  const readShared = once(async () => makeSliceable(await read()));
   return {
+    isWhole: true,
     async read([begin, end], job) {
-      // A read of all rows may be for `readSparse`, whose caller owns the result.
+      // A read of all rows may be for `readStored`, whose caller owns the result.
       const isAll = end - begin === (shape[0] ?? 1);
       return { sparse: await (isAll ? read(job) : readShared(job)), firstRow: 0 };
     },

@@ -14,11 +14,15 @@ const SCHEMA = join(ROOT, 'node_modules/onnxruntime-web/lib/onnxjs/ort-schema/pr
 const { ModelProto } = createRequire(import.meta.url)(SCHEMA).onnx;
 
 export const countOf = (shape) => shape.reduce((count, size) => count * size, 1);
-export const decode = (bytes) => ModelProto.toObject(ModelProto.decode(Buffer.from(bytes)), { longs: Number, arrays: true });
+export const decode = (bytes) =>
+  ModelProto.toObject(ModelProto.decode(Buffer.from(bytes)), { longs: Number, arrays: true });
 
 /** Numbers from -1 to 1 with no pattern that a wrong layout could match. */
 export const noise = (count, seed = 1) =>
-  Float32Array.from({ length: count }, (_, i) => (Math.abs(Math.sin(i * 12.9898 + seed * 78.233) * 43758.5453) % 2) - 1);
+  Float32Array.from(
+    { length: count },
+    (_, i) => (Math.abs(Math.sin(i * 12.9898 + seed * 78.233) * 43758.5453) % 2) - 1,
+  );
 
 export function weight(name, dims, { dtype = 'float32', values = noise(countOf(dims), name.length) } = {}) {
   const { data } = cast(values, dtype);

@@ -115,7 +115,7 @@ const NIBBLES = { part: 'p', dtype: 'uint4', shape: [2], bitOrder: 'lsb' };
 test('a later version of the description is refused by name', async () => {
   const tensors = [{ name: 'w', values: NIBBLES }];
   assert.deepEqual(await floatsOf((await described({ version: 1, tensors })).get('w')), [1, 2]);
-  await assertRefused(described({ version: 2, tensors }), /version 2; this release reads version 1/);
+  await assertRefused(described({ version: 3, tensors }), /version 3; this release reads up to version 2/);
 });
 
 test('a damaged description is refused', async () => {

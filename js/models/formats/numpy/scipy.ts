@@ -47,7 +47,7 @@ export async function listSparseMatrix(format: SparseFormat, arrays: Arrays, job
   const rank = index('shape').shape[0] as number;
   if (rank < ranks[0] || rank > ranks[1])
     refuseFile(`the ${format} matrix has ${rank} axes, which its layout cannot hold`);
-  const shape = checkShape('', [...(await readNumbers(index('shape'), undefined, job))]);
+  const shape = checkShape('', [...(await readNumbers(index('shape'), undefined, job))], true);
   const data = member('data', dataRank);
   const dtype = encodingOf(data);
   const indexArrays = INDEX_KEYS.map((name) => arrays.get(name));

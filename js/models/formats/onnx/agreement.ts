@@ -1,9 +1,10 @@
 // Several nodes may consume one tensor, each with its own copy of the scale.
-import { cast } from '../../../api.js';
+import { cast, type Tensor } from '../../../api.js';
 import { refuseFile } from '../../io/errors.js';
+import { commonValueOf, matches } from '../../tensors/arithmetic.js';
 import type { ElementForm } from '../../tensors/listing.js';
 import type { Scaling } from '../../tensors/scaling.js';
-import { readRows, type StoredArray } from '../../tensors/stored-array.js';
+import { countOf, readRows, type StoredArray } from '../../tensors/stored-array.js';
 
 /** What a node makes of its weights. */
 export interface Reading {
@@ -19,10 +20,10 @@ type Parameter = Scaling['zeroPoint'];
 const refuseDisagreement = (): never => refuseFile('the nodes that consume it disagree on its scale or zero point');
 
 /** Equal values for every group come as one, which means the same. */
-async function valuesOf(parameter: Parameter): Promise<Float64Array> {
-  if (typeof parameter !== 'object') return Float64Array.of(parameter ?? 0);
-  const { data } = cast(await readRows(parameter), 'float64');
-  return data.every((value) => value === data[0]) ? data.subarray(0, 1) : data;
+async function valuesOf(parameter: Parameter): Promise<Tensor<'float64'> | number> {
+  if (typeof parameter !== 'object') return parameter ?? 0;
+  const values = cast(await readRows(parameter), 'float64');
+  return commonValueOf(values) ?? values;
 }
 
 async function checkEqual(parameters: Parameter[]): Promise<void> {
@@ -33,7 +34,11 @@ async function checkEqual(parameters: Parameter[]): Promise<void> {
   const expected = await valuesOf(first);
   for (const other of others) {
     const values = await valuesOf(other);
-    if (values.length !== expected.length || values.some((value, i) => value !== expected[i])) refuseDisagreement();
+    const isEqual =
+      typeof values === 'object' && typeof expected === 'object'
+        ? countOf(values.shape) === countOf(expected.shape) && matches(values, expected.data)
+        : values === expected;
+    if (!isEqual) refuseDisagreement();
   }
 }
 

@@ -74,7 +74,7 @@ export async function readSparseTensor(file: OnnxFile, message: Span): Promise<C
   const { values, indices } = parts;
   if (!values) refuseFile(`the sparse tensor at offset ${message.start} has no values`);
   if (!indices) refuseFile(`the sparse tensor ${quote(values.name)} has no indices`);
-  return { ...values, shape: checkShape(values.name, dims), indices };
+  return { ...values, shape: checkShape(values.name, dims, true), indices };
 }
 
 async function countVarints(header: Header, { start, end }: Span): Promise<number> {

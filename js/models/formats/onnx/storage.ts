@@ -1,8 +1,7 @@
 import { fromCoo } from '../../../api.js';
-import { checkExpansion } from '../../tensors/limits.js';
 import { denseForm, type ElementForm, sparseForm } from '../../tensors/listing.js';
 import type { Scaling } from '../../tensors/scaling.js';
-import { countOf, readRows, type StoredArray, storedArray } from '../../tensors/stored-array.js';
+import { readRows, type StoredArray, storedArray } from '../../tensors/stored-array.js';
 import { wholeStorage } from '../../tensors/whole-storage.js';
 import type { Constant } from './constants.js';
 
@@ -20,8 +19,6 @@ export function formOf(constant: Constant, scaling?: Scaling): ElementForm {
       readRows(indices, undefined, job),
       readRows(values, undefined, job),
     ]);
-    // The result has a segment for each row of the last axis.
-    checkExpansion(countOf(shape.slice(0, -1)), indices.bytes.size + values.bytes.size);
     return fromCoo({ shape, indices: positions, values: entries });
   });
   return sparseForm(storage, scaling);

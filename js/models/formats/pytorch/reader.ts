@@ -38,7 +38,7 @@ async function listSparse(name: string, { args: [kind, parts] }: Instance, view:
   const layout = typeof path === 'string' ? /^torch\.sparse_(coo|[bc]s[rc])$/.exec(path)?.[1] : undefined;
   if (!layout || !Array.isArray(parts)) return refuseFile(`${quote(name)} has a sparse layout that is not known`);
   const count = layout === 'coo' ? 1 : 2;
-  const [data, shape] = [view(parts[count]), readShape(name, parts[count + 1])];
+  const [data, shape] = [view(parts[count]), readShape(name, parts[count + 1], true)];
   const indices = parts.slice(0, count).map(view);
   return {
     name,

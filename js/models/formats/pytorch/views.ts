@@ -22,9 +22,9 @@ const REBUILDER = /^torch\._utils\._rebuild_(tensor(_v[23])?|qtensor)$/;
 export const isView = ({ maker }: Instance): boolean => REBUILDER.test(maker);
 
 /** From a tuple or a `torch.Size`. */
-export function readShape(name: string, size: unknown): number[] {
+export function readShape(name: string, size: unknown, isSparse = false): number[] {
   const sizes = size instanceof Instance ? size.args[0] : size;
-  return Array.isArray(sizes) ? checkShape(name, sizes).slice() : refuseFile(`${quote(name)} has no shape`);
+  return Array.isArray(sizes) ? checkShape(name, sizes, isSparse).slice() : refuseFile(`${quote(name)} has no shape`);
 }
 
 function swapped(bytes: Region, width: number): Region {

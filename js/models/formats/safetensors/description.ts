@@ -3,18 +3,29 @@ import { cast, type DType, type Quantized, type SparseTensor, type Tensor, Tenso
 import { isRecord } from '../../../core/options.js';
 import { reasonOf } from '../../../core/refuse.js';
 import { quote, refuseFile, within } from '../../io/errors.js';
+import { startJob } from '../../io/job.js';
 import { checkLimit } from '../../io/limits.js';
 import { type Job, readAll } from '../../io/region.js';
 import type { Entry } from '../../schemes/entries.js';
+import { type Sparse, withSparseNumbers } from '../../tensors/codes.js';
 import { checkShape } from '../../tensors/limits.js';
-import { denseForm, type Listing, refusal, type SparseRows, sparseForm, undecoded } from '../../tensors/listing.js';
-import { fitScaling, type Scaling } from '../../tensors/scaling.js';
-import { bitsOf, countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
+import {
+  denseForm,
+  type Listing,
+  refusal,
+  type SparseForm,
+  type SparseRows,
+  sparseForm,
+  undecoded,
+} from '../../tensors/listing.js';
+import { fitScaling, hasOneGroup, type Scaling } from '../../tensors/scaling.js';
+import { countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
 import { type ArrayForm, fillOfText, mapArrays, PARAMETERS, type Structure } from '../../tensors/structure.js';
+import { wholeStorage } from '../../tensors/whole-storage.js';
 import { ggufTypeNamed } from '../gguf/types.js';
 
 export const DESCRIPTION_KEY = 'tensorbits';
-export const DESCRIPTION_VERSION = 1;
+const LATEST_VERSION = 2;
 const LONGEST_PER_PART = 2 ** 11;
 const LONGEST_CODEBOOK = 2 ** 16;
 
@@ -26,6 +37,16 @@ export interface PartReference extends ArrayForm {
 export interface Description {
   readonly version: number;
   readonly tensors: readonly (Structure<PartReference> & { readonly name: string })[];
+}
+
+/** The first version that has all that these tensors need, so that older releases open what they can. */
+export function versionFor(tensors: Description['tensors']): number {
+  const isGrouped = ({ scale, zeroPoint, offset, axis, blockSize }: Structure<PartReference>): boolean =>
+    (axis ?? blockSize) !== undefined ||
+    [scale, zeroPoint, offset].some((array) => array && countOf(array.shape) !== 1);
+  return tensors.some((each) => each.groupIndex || each.sparse?.groupsShape || (each.sparse && isGrouped(each)))
+    ? 2
+    : 1;
 }
 
 const withoutUndefined = <Value extends object>(object: Value): Value =>
@@ -43,7 +64,7 @@ async function readOriginal(
   const numbered = mapArrays(stored, (array) => arrays.push(array) - 1);
   const read = await Promise.all(arrays.map((array) => readArray(array, job)));
   const { values: codes, sparse, ...parameters } = mapArrays(numbered, (index) => read[index] as Tensor);
-  const values = { ...codes, ...withoutUndefined(parameters) };
+  const values = sparse?.groupsShape ? codes : { ...codes, ...withoutUndefined(parameters) };
   if (!sparse) return values;
   const levels = sparse.levels.map(({ segments, indices, ...level }) =>
     withoutUndefined({ ...level, segments: segments?.data, indices: indices?.data }),
@@ -51,6 +72,7 @@ async function readOriginal(
   const { shape, traversalOrder, blockMap, fill } = sparse;
   return withoutUndefined({
     values,
+    ...(sparse.groupsShape && parameters),
     levels,
     shape: [...shape],
     traversalOrder: traversalOrder?.slice(),
@@ -59,11 +81,17 @@ async function readOriginal(
   }) as SparseTensor<Tensor>;
 }
 
-/** The readers of rows take a sparse tensor's scale apart, and its whole-byte values unpacked. */
-async function readSparseCodes({ values, sparse }: Structure<StoredArray>, job: Job): Promise<SparseRows> {
-  const codes = (await readOriginal({ values, sparse }, job)) as SparseRows['sparse'];
-  if (bitsOf(values.dtype) % 8 === 0 && values.bitOrder) codes.values = cast(codes.values, values.dtype);
-  return { sparse: codes, firstRow: 0 };
+function describedSparseForm(
+  stored: Structure<StoredArray>,
+  shape: number[],
+  scaling: Scaling | undefined,
+): SparseForm {
+  const read = (job = startJob()) =>
+    readOriginal({ ...stored, undecoded: undefined }, job) as Promise<SparseRows['sparse']>;
+  // Groups that follow the entries cannot be cut by rows.
+  const followsEntries = scaling && !stored.sparse?.groupsShape && !hasOneGroup(scaling);
+  const makeSliceable = followsEntries ? (withSparseNumbers as (sparse: Sparse) => SparseRows['sparse']) : undefined;
+  return sparseForm({ ...wholeStorage(shape, read, makeSliceable), givesParameters: true }, scaling);
 }
 
 async function scalingOf(
@@ -71,12 +99,12 @@ async function scalingOf(
   shape: readonly number[],
   job: Job,
 ): Promise<Scaling | undefined> {
-  const { scale, zeroPoint, offset, codebook, axis, blockSize } = stored;
+  const { scale, zeroPoint, offset, codebook, groupIndex, axis, blockSize } = stored;
   if (!scale) return PARAMETERS.some((role) => stored[role]) ? refuseFile('it has no scale') : undefined;
   if (![axis ?? 0, blockSize ?? 1].flat().every(Number.isInteger)) refuseFile('its grouping is not whole numbers');
   checkLimit(countOf(codebook?.shape ?? []), LONGEST_CODEBOOK, 'the length of its codebook');
   const numbers = codebook && cast(await readArray(codebook, job), 'float32').data;
-  return fitScaling(shape, { scale, zeroPoint, offset, codebook: numbers, axis, blockSize });
+  return fitScaling(shape, { scale, zeroPoint, offset, codebook: numbers, groupIndex, axis, blockSize });
 }
 
 function listBlocks(name: string, { dtype, shape }: ArrayForm, { values }: Entry): Listing | undefined {
@@ -99,7 +127,7 @@ async function listDescribed(
   job: Job,
 ): Promise<Listing> {
   const { values: main, sparse, undecoded: sign } = described;
-  const shape = checkShape(name, sparse?.shape ?? main.shape);
+  const shape = checkShape(name, sparse?.shape ?? main.shape, Boolean(sparse));
   const blocks = listBlocks(name, main, entryOf(main.part));
   if (blocks) return sign === undefined ? blocks : undecoded(blocks, `${sign}`);
 
@@ -112,7 +140,7 @@ async function listDescribed(
     return { ...storedArray(values, supported(dtype as DType), checkShape(name, shape)), bitOrder };
   });
   const { values } = stored;
-  const scaling = await scalingOf(stored, shape, job);
+  const scaling = await scalingOf(stored, sparse && !sparse.groupsShape ? values.shape : shape, job);
   if (sparse?.fill !== undefined && fillOfText(sparse.fill) === undefined) refuseFile('its fill is not a number');
   const listing: Listing = {
     name,
@@ -123,9 +151,11 @@ async function listDescribed(
     indexBytes: sparse && indexBytes,
     needs: PARAMETERS.flatMap((role) => stored[role]?.bytes ?? []),
     ...(sparse
-      ? sparseForm({ read: (_, job) => readSparseCodes(stored, job as Job) }, scaling)
-      : denseForm(values, scaling)),
-    original: (job) => readOriginal({ ...stored, undecoded: undefined }, job),
+      ? describedSparseForm(stored, shape, scaling)
+      : {
+          ...denseForm(values, scaling),
+          original: (job: Job) => readOriginal({ ...stored, undecoded: undefined }, job) as Promise<Tensor>,
+        }),
   };
   return sign === undefined ? listing : undecoded(listing, `${sign}`);
 }
@@ -133,9 +163,9 @@ async function listDescribed(
 function parseDescription(text: unknown): Description['tensors'] {
   const description: unknown = JSON.parse(text as string);
   if (!isRecord(description) || typeof description.version !== 'number') refuseFile('it has no version');
-  if (description.version !== DESCRIPTION_VERSION)
+  if (![1, LATEST_VERSION].includes(description.version))
     refuseFile(
-      `it has version ${description.version}; this release reads version ${DESCRIPTION_VERSION}, so update tensorbits`,
+      `it has version ${description.version}; this release reads up to version ${LATEST_VERSION}, so update tensorbits`,
     );
   return description.tensors as Description['tensors'];
 }

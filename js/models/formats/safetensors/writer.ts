@@ -9,7 +9,7 @@ import { utf8 } from '../byte-builder.js';
 import { spelledMetadata } from '../gguf/metadata-text.js';
 import { ggufTypeNamed } from '../gguf/types.js';
 import { checkText, chunksOf, type Item, type ItemArray, type Writer } from '../item.js';
-import { DESCRIPTION_KEY, DESCRIPTION_VERSION, type Description } from './description.js';
+import { DESCRIPTION_KEY, type Description, versionFor } from './description.js';
 
 const METADATA = '__metadata__';
 /** The format's own reader refuses a longer header. */
@@ -130,7 +130,7 @@ export const safetensorsWriter: Writer = {
     for (const text of metadata.flat()) checkText(text, 'the metadata');
     return async function* (items, signal) {
       const { arrays, tensors } = layOut(items);
-      const description: Description = { version: DESCRIPTION_VERSION, tensors };
+      const description: Description = { version: versionFor(tensors), tensors };
       if (tensors.length > 0) metadata.push([DESCRIPTION_KEY, JSON.stringify(description)]);
       const ordered = aligned(arrays);
       yield headerOf(ordered, metadata);

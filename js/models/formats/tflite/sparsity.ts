@@ -1,11 +1,13 @@
-import type { IntArray, SparseLevel } from '../../../api.js';
+import { cast, type IntArray, type SparseLevel } from '../../../api.js';
 import { refuseFile } from '../../io/errors.js';
 import { checkLimit } from '../../io/limits.js';
 import type { Job, Region } from '../../io/region.js';
+import { plus } from '../../tensors/arithmetic.js';
 import { MAX_RANK } from '../../tensors/limits.js';
 import type { SparseStorage } from '../../tensors/listing.js';
 import type { Rows } from '../../tensors/rows.js';
 import { type ElementType, readRows, type StoredArray, shapeOfRows, storedArray } from '../../tensors/stored-array.js';
+import { wholeStorage } from '../../tensors/whole-storage.js';
 import type { Table } from './flatbuffer.js';
 import { INDEX_TYPES, INDEX_VECTOR, LEVEL, LEVEL_FORMATS, SPARSITY } from './schema.js';
 
@@ -93,12 +95,12 @@ async function readBelow(
       [begin, end] = [begin * level.size, end * level.size];
       continue;
     }
-    const segments = (await readRows(level.segments, [begin, end + 1], job)).data as Int32Array;
-    [begin, end] = [segments[0] as number, segments.at(-1) as number];
+    const segments = await readRows(level.segments, [begin, end + 1], job);
+    [begin, end] = [Number(segments.data[0]), Number(segments.data.at(-1))];
     if (begin < 0 || begin > end || end > (level.indices.shape[0] as number))
       refuseFile(`its sparse segments run from ${begin} to ${end}, outside its ${level.indices.shape[0]} indices`);
     const indices = (await readRows(level.indices, [begin, end], job)).data as IntArray;
-    levels.push({ format: 'csr', segments: segments.map((position) => position - begin), indices });
+    levels.push({ format: 'csr', segments: cast(plus(segments, -begin), 'int32').data, indices });
   }
   return { levels, run: [begin, end] };
 }
@@ -114,21 +116,25 @@ export function sparseStorage(sparsity: Sparsity, bytes: Region, type: ElementTy
   const [top, ...below] = sparsity.levels;
   const height = blockSizeOn(sparsity, shape.length, 0) ?? 0;
   const isByRows = top?.format === 'dense' && sparsity.traversalOrder[0] === 0 && top.size * height === shape[0];
+  const orderOf = () => ({ traversalOrder: [...sparsity.traversalOrder], blockMap: [...sparsity.blockMap] });
+  const whole = wholeStorage(shape, async (job) => {
+    const levels: SparseLevel[] = [];
+    for (const level of sparsity.levels) levels.push(await readWhole(level, job));
+    return { values: await readRows(values, undefined, job), levels, ...orderOf(), shape: [...shape] };
+  });
+  if (!isByRows) return whole;
   return {
     async read([begin, end], job) {
-      const order = { traversalOrder: [...sparsity.traversalOrder], blockMap: [...sparsity.blockMap] };
-      if (!isByRows || end - begin === shape[0]) {
-        const levels: SparseLevel[] = [];
-        for (const level of sparsity.levels) levels.push(await readWhole(level, job));
-        return {
-          sparse: { values: await readRows(values, undefined, job), levels, ...order, shape: [...shape] },
-          firstRow: 0,
-        };
-      }
+      if (end - begin === shape[0]) return whole.read([begin, end], job);
       const blocks: Rows = [Math.floor(begin / height), Math.ceil(end / height)];
       const rows: Rows = [blocks[0] * height, blocks[1] * height];
       const { levels, run } = await readBelow(below, blocks, job);
-      const sparse = { values: await readRows(values, run, job), levels, ...order, shape: shapeOfRows(shape, rows) };
+      const sparse = {
+        values: await readRows(values, run, job),
+        levels,
+        ...orderOf(),
+        shape: shapeOfRows(shape, rows),
+      };
       return { sparse, firstRow: rows[0] };
     },
   };
