@@ -37,6 +37,7 @@ function asStoredNumbers(listing: Listing): Listing {
 export class Copier {
   /** The companions that went into the numbers of others. */
   readonly #applied: Set<Region>;
+  readonly #written: Set<Region>;
   readonly #underOwnName: Set<Region>;
 
   /** `weights` are all that the file takes from models. `advise` adds to a refusal how to do without the tensor. */
@@ -48,6 +49,7 @@ export class Copier {
     private readonly advise = (_name: string): string => '',
   ) {
     this.#applied = appliedAmong(weights.map(({ listing }) => listing));
+    this.#written = new Set(weights.map(({ listing }) => listing.values));
     this.#underOwnName = new Set(weights.flatMap(({ name, listing }) => (name === listing.name ? listing.values : [])));
   }
 
@@ -94,7 +96,7 @@ export class Copier {
       }
     }
     const values = { dtype, shape, byteLength: bytesFor(countOf(shape), bitsOf(dtype)), chunks };
-    const hasCompanions = needsOf(listing).some((companion) => this.#underOwnName.has(companion));
+    const hasCompanions = needsOf(listing).some((companion) => this.#written.has(companion));
     return { name, values, isDecoded: !isUnscaled(listing) && hasCompanions };
   }
 }

@@ -4,6 +4,7 @@ import { refuse } from '../../core/refuse.js';
 import { GGML_TYPES } from '../../generated/tables.js';
 import type { Item, ItemArray } from '../formats/item.js';
 import { quote } from '../io/errors.js';
+import { PIECE_ELEMENTS } from '../tensors/pieces.js';
 import { bitsOf, bytesFor, countOf } from '../tensors/stored-array.js';
 import { mapArrays, type Structure } from '../tensors/structure.js';
 import type { Weight } from './copier.js';
@@ -59,6 +60,9 @@ export class Encoder {
   /** The arrays that the last pass made beside the one that was asked for. */
   #waiting = new Map<ItemArray, Tensor[]>();
 
+  /** Serves tensor after tensor. */
+  #spare: Float32Array | undefined;
+
   constructor(private readonly encodeAll: EncodeAll) {}
 
   /** Its bytes end in a `VALUE` error if the type does not hold the numbers. */
@@ -100,8 +104,10 @@ export class Encoder {
   async *#encoded({ listing }: Weight, cut: Cut, signal: AbortSignal | undefined): AsyncGenerator<Structure<Tensor>> {
     const { width, encoding } = cut;
     const reach = new Reach();
+    this.#spare ??= new Float32Array(PIECE_ELEMENTS);
+    const spare = this.#spare;
     async function* batches(): AsyncGenerator<Batch> {
-      for await (const numbers of batchesOf(listing, signal, batchLengthsOf(countOf(listing.shape), cut))) {
+      for await (const numbers of batchesOf(listing, signal, batchLengthsOf(countOf(listing.shape), cut), spare)) {
         reach.add(numbers);
         yield { numbers, width: width > BATCH_LENGTH ? numbers.length : width, encoding };
       }

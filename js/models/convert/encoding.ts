@@ -69,7 +69,7 @@ export class Reach {
   #largest = 0;
   #isFinite = true;
 
-  add(numbers: Numbers): void {
+  add(numbers: Numbers | Tensor): void {
     const { min, max, nans, infinities } = summarize(numbers);
     this.#largest = Math.max(this.#largest, -min || 0, max || 0);
     this.#isFinite &&= nans + infinities === 0;

@@ -11,27 +11,17 @@ import {
   toCoo,
   transpose,
 } from '../../api.js';
-import { bytesOf } from '../../core/bytes.js';
-import { isRecord, readIntegers, readOptionalIntegers } from '../../core/options.js';
-import { refuse, refuseValue } from '../../core/refuse.js';
-import { ggufTypeNamed } from '../formats/gguf/types.js';
+import { isRecord, readOptionalIntegers } from '../../core/options.js';
+import { refuse } from '../../core/refuse.js';
+import { GGML_TYPES } from '../../generated/tables.js';
 import { type Item, type ItemArray, itemArrayOf, itemArrayOver } from '../formats/item.js';
-import { checkShape } from '../tensors/limits.js';
-import { countOf } from '../tensors/stored-array.js';
 import { mapArrays, type Structure, textOfFill } from '../tensors/structure.js';
 
-function blocksOf({ ggmlType, shape: sizes, data }: GgmlTensor): ItemArray {
-  const type = ggufTypeNamed(ggmlType);
-  if (!type?.blockType) refuseValue('DTYPE', 'ggmlType', ggmlType, 'a GGML block type, such as Q4_K');
-  const bytes = bytesOf(data, 'data') ?? refuseValue('ARGUMENT', 'data', data, 'a Uint8Array');
-  const shape = readIntegers(sizes, 'shape');
-  const expected = (countOf(shape) / type.blockValues) * type.blockBytes;
-  if (shape.some((size) => size < 0) || (shape.at(-1) ?? 1) % type.blockValues !== 0 || bytes.byteLength !== expected)
-    refuse(
-      'SHAPE',
-      `${bytes.byteLength} bytes are not whole rows of ${ggmlType} blocks in the shape [${shape.join(', ')}]`,
-    );
-  return itemArrayOver(bytes, expected, { dtype: ggmlType, shape: checkShape('shape', shape) });
+function blocksOf(given: GgmlTensor): ItemArray {
+  const { ggmlType, shape, data } = tensor(given);
+  if ((shape.at(-1) ?? 1) % GGML_TYPES[ggmlType].blockValues !== 0)
+    refuse('SHAPE', `the rows of the shape [${shape.join(', ')}] are not whole ${ggmlType} blocks`);
+  return itemArrayOver(data, data.byteLength, { dtype: ggmlType, shape });
 }
 
 function parametersOf({

@@ -2,7 +2,7 @@
 import { cast, concat, type DataOf, dequantize, slice, type Tensor } from '../../api.js';
 import { bytesIn } from '../formats/item.js';
 import { allocate } from '../io/errors.js';
-import { elementsOf, isUnscaled, type Listing, storedArrayOf, storedOf } from '../tensors/listing.js';
+import { isUnscaled, type Listing, storedArrayOf, storedOf } from '../tensors/listing.js';
 import { elementPieces, floatPieces } from '../tensors/pieces.js';
 import { countOf } from '../tensors/stored-array.js';
 
@@ -25,14 +25,17 @@ export function exactDTypeOf(listing: Listing): ExactDType {
   const integers = integersOf(listing);
   if (integers && integers.bits > FLOAT64_DIGITS) return integers.isSigned ? 'int64' : 'uint64';
   if (integers) return integers.bits > FLOAT32_DIGITS ? 'float64' : 'float32';
-  const dtype = isUnscaled(listing) ? dtypeOf(listing) : elementsOf(listing)?.scaling?.scale.dtype;
-  return dtype === 'float64' ? dtype : 'float32';
+  return listing.scalesInFloat64 || (isUnscaled(listing) && dtypeOf(listing) === 'float64') ? 'float64' : 'float32';
 }
 
-/** Each piece lasts until the next is asked for. */
-export async function* numbersOf(listing: Listing, signal: AbortSignal | undefined): AsyncGenerator<Numbers> {
+/** Each piece lasts until the next is asked for. `spare` is memory that they may be in. */
+export async function* numbersOf(
+  listing: Listing,
+  signal: AbortSignal | undefined,
+  spare?: Float32Array,
+): AsyncGenerator<Numbers> {
   const dtype = exactDTypeOf(listing);
-  if (dtype === 'float32') return yield* floatPieces(listing, signal);
+  if (dtype === 'float32') return yield* floatPieces(listing, signal, false, spare);
   for await (const elements of elementPieces(listing, signal))
     yield ('scale' in elements ? dequantize(elements, { dtype: 'float64' }) : cast(elements, dtype)).data;
 }
@@ -49,8 +52,9 @@ export async function* batchesOf(
   listing: Listing,
   signal: AbortSignal | undefined,
   lengths: Iterable<number> = stepsOf(countOf(listing.shape), BATCH_LENGTH),
+  spare?: Float32Array,
 ): AsyncGenerator<Numbers> {
-  const pieces = numbersOf(listing, signal);
+  const pieces = numbersOf(listing, signal, spare);
   let rest: Numbers = new Float32Array();
   let joint: Numbers = rest;
   async function take(most: number): Promise<Numbers> {
@@ -75,7 +79,7 @@ export async function* batchesOf(
 }
 
 /** The bytes of tensors that follow one another. Packed ones may end inside a byte. */
-export async function* joinedBytes(tensors: AsyncIterable<Tensor> | Iterable<Tensor>): AsyncGenerator<Uint8Array> {
+export async function* joinedBytes(tensors: AsyncIterable<Tensor>): AsyncGenerator<Uint8Array> {
   let rest: Tensor | undefined;
   for await (const { data, dtype, shape, bitOrder } of tensors) {
     const next: Tensor = { data, dtype, shape: [countOf(shape)], ...(bitOrder && { bitOrder }) };

@@ -85,6 +85,8 @@ export interface Label {
   readonly indexBytes?: number | undefined;
   /** The `values` of the companions that it means nothing without. By default, those of its `scaling`. */
   readonly needs?: readonly Region[] | undefined;
+  /** Whether its scale is applied in float64. Other formats than this library's may store one so, but use float32. */
+  readonly scalesInFloat64?: boolean | undefined;
   /** What the weight is called where it is not quantized, if that differs. */
   readonly plainName?: string | undefined;
   /** In a GGUF file: the types of its metadata. */

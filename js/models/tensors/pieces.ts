@@ -10,7 +10,7 @@ import { allRows, type Rows, type Selection } from './rows.js';
 import { hasOneGroup, scalingOfRow } from './scaling.js';
 import { arrayOfRow, countOf, shapeOfRows } from './stored-array.js';
 
-const PIECE_ELEMENTS = 2 ** 20;
+export const PIECE_ELEMENTS = 2 ** 20;
 const LONGEST_SPARSE_STRETCH = 2 ** 26;
 
 /** What is read at once: some rows of a tensor, or of a view of it that has shorter ones. */
@@ -107,8 +107,9 @@ export async function* floatPieces(
   listing: Listing,
   signal: AbortSignal | undefined,
   isRemote = false,
+  spare?: Float32Array,
 ): AsyncGenerator<Float32Array> {
-  let room: Float32Array | undefined;
+  let room = spare;
   const stretches = readEach(listing, signal, async (stretch, job) => {
     const { selection, elements } = stretch;
     const length = elements ? elements[1] - elements[0] : countOf(selection.shape);

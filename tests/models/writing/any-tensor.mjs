@@ -1,17 +1,7 @@
 // Tensors of every form and dtype, each beside its numbers.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import {
-  cast,
-  densify,
-  dequantize,
-  dequantizeGgml,
-  flatten,
-  quantize,
-  quantizeGgml,
-  sparsify,
-  toArray,
-} from 'tensorbits';
+import { cast, densify, dequantize, dequantizeGgml, quantize, quantizeGgml, sparsify, toArray } from 'tensorbits';
 import { anyType, seed, size } from '../../js/support/arbitraries.mjs';
 import { CAMERA_TYPES } from '../../js/support/cameras.mjs';
 import { sameList } from '../../js/support/checks.mjs';
@@ -53,17 +43,38 @@ const sparse = fc.tuple(anyType, matrixShape, seed).map(([type, sizes, seed]) =>
   return withNumbers(tensor, densify(tensor));
 });
 
-export const anyTensor = fc.oneof(plain, plain, camera, quantized, blocks, sparse, sparse);
+/** Scales that `quantize` does not make, on dense tensors and on sparse ones. */
+const scaledByHand = fc
+  .tuple(size(0, 3), size(1, 5), fc.constantFrom('float32', 'float64'), seed)
+  .map(([kind, rows, dtype, seed]) => {
+    const codes = randomTensor({ dtype: 'int4', bitOrder: 'lsb' }, [rows, 4], seed);
+    const scales = (...sizes) =>
+      cast({ data: Float64Array.from(randomFloats(countOf(sizes), seed), (x) => x / 3), shape: sizes }, dtype);
+    const entries = sparsify(codes);
+    const tensor = [
+      () => ({ ...codes, scale: scales(rows), offset: scales(rows), axis: 0 }),
+      () => ({ ...codes, scale: scales(rows, 2), groupIndex: Int32Array.of(1, 0, 0, 1) }),
+      () => ({ ...entries, scale: scales(rows), axis: 0 }),
+      () => ({
+        ...entries,
+        values: { ...entries.values, scale: scales(Math.ceil(entries.values.shape[0] / 3)), blockSize: 3 },
+      }),
+    ][kind]();
+    const numbers = dequantize(tensor, { dtype });
+    return withNumbers(tensor, numbers.levels ? densify(numbers) : numbers);
+  });
+
+export const anyTensor = fc.oneof(plain, plain, camera, quantized, scaledByHand, blocks, sparse, sparse);
 
 /** Whole numbers as bigints, so that no dtype rounds another's. */
 const exactly = (tensor) =>
-  toArray(flatten(tensor.scale ? dequantize(tensor) : tensor)).map((value) =>
-    typeof value === 'number' && !Number.isInteger(value) ? value : BigInt(value),
-  );
+  [toArray(tensor)]
+    .flat(Infinity)
+    .map((value) => (typeof value === 'number' && !Number.isInteger(value) ? value : BigInt(value)));
 
 export async function assertSameNumbers(copy, numbers, label) {
   assert.deepEqual(copy.shape, numbers.shape, label);
-  sameList(exactly(await copy.read()), exactly(numbers), label);
+  sameList(exactly(await copy.readStored()), exactly(numbers), label);
 }
 
 /** The one thing that has numbers and no place: GGUF has no type for the upper half of uint64. */

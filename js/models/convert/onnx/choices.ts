@@ -74,7 +74,7 @@ function forMatMulNBits(weight: Constant, { flow, opset }: Survey, blockSize: nu
 
 async function misfitOf(weight: Constant, encoding: Encoding, job: Job): Promise<string | undefined> {
   const reach = new Reach();
-  for await (const tile of tilesOf(weight, job)) reach.add(cast(tile, 'float64').data);
+  for await (const tile of tilesOf(weight, job)) reach.add(tile);
   return reach.misfitIn(encoding);
 }
 

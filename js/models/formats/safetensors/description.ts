@@ -148,6 +148,7 @@ async function listDescribed(
     encoding: sparse ? `${values.dtype}, sparse` : values.dtype,
     stored: { dtype: values.dtype, shape: values.shape },
     values: values.bytes,
+    scalesInFloat64: scaling?.scale.dtype === 'float64',
     indexBytes: sparse && indexBytes,
     needs: PARAMETERS.flatMap((role) => stored[role]?.bytes ?? []),
     ...(sparse
