@@ -118,6 +118,10 @@ function checkpointsOf(side: number): Record<string, () => Checkpoint> {
         x_scale_2: floats(),
       },
     }),
+    BitNet: () => ({
+      tensors: { 'x.weight': bytes('U8', [side / 4, side], 0x99), 'x.weight_scale': floats(1) },
+      settings: { quant_method: 'bitnet' },
+    }),
     'gpt-oss MXFP4': () => ({
       tensors: {
         x_blocks: bytes('U8', [8, side / 8, side / 32, 16]),

@@ -50,11 +50,11 @@ export function readingFlatBlocks(weight: FlatBlocks): DenseForm {
     const repeated = take({ ...scales, shape: [...scales.shape, 1] }, new Int32Array(blockSize / run), { axis: 1 });
     const firstRun = (first % blockSize) / run;
     const scale = slice({ data: repeated.data, dtype: scales.dtype }, [[firstRun, firstRun + (end - first) / run]]);
-    const part = shapeOfRows(shape, rows);
+    const sizes = shapeOfRows(shape, rows);
     return {
       ...codes,
-      shape: part,
-      scale: { ...scale, shape: withWidth(part, (part.at(-1) as number) / run) },
+      shape: sizes,
+      scale: { ...scale, shape: withWidth(sizes, (sizes.at(-1) as number) / run) },
       codebook,
       axis: shape.length - 1,
       blockSize: run,

@@ -15,15 +15,15 @@ const PARAMETER =
 const LEARNED = /(logit|layer)_scale/;
 const OF_ACTIVATIONS = /input|output|activation|(^|[._])(acts?|[qkv]|kv|prob)([._]|$)/;
 const PLAIN_INTEGERS = /((^|[._])(ids?|idx|index|indices|shape|offsets|lengths?|perm)|masks?|att(n|ention)\.bias)$/i;
-/** A part of a name that belongs to the layer before it, as in `x.weight._scale` or `x.weight_quantizer.amax`. */
-const INNER_PART = /^_|weight|quant/;
+/** A step of a name that belongs to the layer before it, as in `x.weight._scale` or `x.weight_quantizer.amax`. */
+const INNER_STEP = /^_|weight|quant/;
 
 /** Splits a name into its layer's and the rest. */
 function splitName(name: string): [layer: string, rest: string] {
-  const parts = name.split('.');
-  let length = parts.length - 1;
-  while (length > 0 && INNER_PART.test(parts[length - 1] as string)) length--;
-  return [parts.slice(0, length).join('.'), parts.slice(length).join('.')];
+  const steps = name.split('.');
+  let length = steps.length - 1;
+  while (length > 0 && INNER_STEP.test(steps[length - 1] as string)) length--;
+  return [steps.slice(0, length).join('.'), steps.slice(length).join('.')];
 }
 
 export const isParameter = (name: string): boolean => PARAMETER.test(name.slice(name.lastIndexOf('.') + 1));
