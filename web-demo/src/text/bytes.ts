@@ -1,18 +1,15 @@
-const PYTHON_BYTES = /^(?:bytearray\()?b(['"])(.*)\1\)?$/;
-const NODE_BUFFER = /^<Buffer(.*)>$/;
-const ESCAPES: Record<string, number> = { '\\n': 10, '\\r': 13, '\\t': 9, '\\\\': 92, "\\'": 39, '\\"': 34 };
+// Bytes outside a list. Each form is matched whole, and any other text is refused.
 
-/** Takes "87 0a", "870a", "87:0a", "0x87, 0xa" and "\x87\x0a". */
-export function parseHex(text: string): number[] {
-  const words = text.replaceAll('\\x', ' ').match(/[^\s,;:]+/g) ?? [];
-  const pairs = words.flatMap((word) => {
-    // With a prefix, a longer word would be a number whose byte order is unknown.
-    if (/^0x[\da-f]{1,2}$/i.test(word)) return word.slice(2);
-    if (!/^([\da-f]|([\da-f]{2})+)$/i.test(word)) throw new Error(`“${word}” is not hex bytes, such as 87 0a.`);
-    return word.match(/..?/g) ?? [];
-  });
-  return pairs.map((pair) => Number.parseInt(pair, 16));
-}
+const PYTHON_BYTES = /^(?:b(['"])((?:\\.|(?!\1)[^\\])*)\1|bytearray\((b['"].*)\))$/;
+const ESCAPES: Record<string, number> = { '\\n': 10, '\\r': 13, '\\t': 9, '\\\\': 92, "\\'": 39, '\\"': 34 };
+/** The lines of `xxd` and of `hexdump -C`: an offset, up to 16 bytes, and those as text. */
+const DUMP_LINES = [
+  /^([\da-f]{8}): ((?:[\da-f]{4} ?){0,7}(?:[\da-f]{2}){1,2})(?: {2}.*)?$/i,
+  /^(00[\da-f]{6})(?: {2}((?:[\da-f]{2} {0,2}){1,16})(?: *\|.*\|)?)?$/i,
+];
+
+const hexBytes = (digits: string): number[] =>
+  (digits.match(/[\da-f]{1,2}/gi) ?? []).map((pair) => Number.parseInt(pair, 16));
 
 function pythonByte(piece: string): number {
   if (piece.length === 4) return Number.parseInt(piece.slice(2), 16);
@@ -23,8 +20,47 @@ function pythonByte(piece: string): number {
 
 /** Bytes as Python or Node prints them. Any other text gives undefined. */
 export function parsePrintedBytes(text: string): number[] | undefined {
-  const python = PYTHON_BYTES.exec(text)?.[2];
+  const [, , python, inner] = PYTHON_BYTES.exec(text) ?? [];
+  if (inner !== undefined) return parsePrintedBytes(inner);
   if (python !== undefined) return (python.match(/\\x[\da-fA-F]{2}|\\?./g) ?? []).map(pythonByte);
-  const hex = NODE_BUFFER.exec(text)?.[1];
-  return hex === undefined ? undefined : parseHex(hex);
+  const hex = /^<Buffer((?: [\da-f]{2})*) ?>$/.exec(text)?.[1];
+  return hex === undefined ? undefined : hexBytes(hex);
+}
+
+/** Undefined unless the text starts as a dump does. */
+export function parseDump(text: string): number[] | undefined {
+  const lines = text.split('\n').map((line) => line.trim());
+  const form = DUMP_LINES.find((each) => each.exec(lines[0] ?? '')?.[2]);
+  if (!form) return undefined;
+  const start = Number.parseInt(text.slice(0, 8), 16);
+  const bytes: number[] = [];
+  for (const [index, line] of lines.entries()) {
+    const [, offset = '', digits = ''] = form.exec(line) ?? [];
+    if (Number.parseInt(offset, 16) !== start + bytes.length) {
+      throw new Error(
+        `Line ${index + 1} of this dump does not go on from the line before. Paste every line, or only the bytes.`,
+      );
+    }
+    bytes.push(...hexBytes(digits));
+  }
+  return bytes;
+}
+
+/** Takes "87 0a", "870a", "87:0a", "0x87, 0xa", "\x87\x0a" and "0b1010 0b11". */
+export function parseByteWords(text: string): number[] {
+  const words = text.replaceAll('\\x', ' 0x').match(/[^\s,;]+/g) ?? [];
+  const areAll = (form: RegExp): boolean => words.every((word) => form.test(word));
+  if (areAll(/^(0b[01]+|0x[\da-f]{1,2})$/i)) return words.map(Number);
+  if (areAll(/^[01]{8}$/)) {
+    throw new Error('These could be binary or hex. Write binary as 0b101, and hex with a space after each byte.');
+  }
+  if (areAll(/^\d+$/) && /[,;\t]|^\d+\n/.test(text)) {
+    throw new Error(
+      'These could be decimal or hex. Put decimal bytes in [brackets], and only spaces between hex bytes.',
+    );
+  }
+  if (areAll(/^[\da-f]{1,2}$/i) || /^(([\da-f]{2})+|[\da-f]{1,2}(:[\da-f]{1,2})+)$/i.test(text)) return hexBytes(text);
+  // A longer word may be an offset, or a number whose byte order is unknown.
+  const stray = words.find((word) => !/^[\da-f]{1,2}$/i.test(word));
+  throw new Error(`“${stray}” is not one hex byte. Write them all alike, as 87 0a, with no offsets.`);
 }

@@ -1,14 +1,17 @@
 // What each kind of field takes.
 
-import { parseHex, parsePrintedBytes } from './bytes.js';
+import { parseByteWords, parseDump, parsePrintedBytes } from './bytes.js';
 import { formatCount } from './format.js';
-import { parseRows, withPlainCharacters } from './rows.js';
+import { isList, leavesOf, type Nested, parseList, shapeOf } from './lists.js';
+import { parseTable } from './table.js';
 
 const MOST_NUMBERS = 256;
 const LONGEST_TEXT = 20_000;
+const MINUS_SIGNS = /[\u2010-\u2013\u2212\uff0d]/g;
+const INVISIBLE = /[\u200b\u200e\u200f\ufeff]/g;
 
 function cleaned(text: string): string {
-  if (text.length <= LONGEST_TEXT) return withPlainCharacters(text).trim();
+  if (text.length <= LONGEST_TEXT) return text.replace(INVISIBLE, '').replace(MINUS_SIGNS, '-').replace(/\r\n?/g, '\n');
   throw new Error(
     `That is ${formatCount(text.length)} characters; this field has room for ${formatCount(LONGEST_TEXT)}.`,
   );
@@ -20,56 +23,59 @@ function counted(numbers: number[], limit: number, noun: string): number[] {
   return numbers;
 }
 
-function rowsOf(text: string): number[][] {
-  const bytes = parsePrintedBytes(cleaned(text));
-  return bytes ? [bytes] : parseRows(text);
+function parseNested(typed: string, areWhole = false): Nested {
+  const text = cleaned(typed);
+  return parsePrintedBytes(text.trim()) ?? (isList(text) ? parseList(text) : parseTable(text, areWhole));
 }
 
 export function parseNumbers(text: string, limit = MOST_NUMBERS): number[] {
-  return counted(rowsOf(text).flat(), limit, 'numbers');
+  return counted(leavesOf(parseNested(text)), limit, 'numbers');
 }
 
-/** For a field that takes no fractions, where a lone "2,3" can only be two numbers. */
-export function parseWholeNumbers(text: string, limit?: number): number[] {
-  return parseNumbers(text.replace(/^( *\(?-?\d+),(?=\d{1,2}\)? *$)/, '$1, '), limit);
+/** For a field that takes no fractions, where "2,3" can only be two numbers. */
+export function parseWholeNumbers(text: string, limit = MOST_NUMBERS): number[] {
+  const numbers = counted(leavesOf(parseNested(text, true)), limit, 'numbers');
+  const stray = numbers.find((number) => !Number.isInteger(number));
+  if (stray !== undefined) throw new Error(`${stray} is not a whole number.`);
+  return numbers;
+}
+
+export function parseOneNumber(text: string): number {
+  const [number, extra] = parseNumbers(text);
+  if (extra !== undefined) throw new Error('Type one number, without separators.');
+  return number as number;
+}
+
+/** A whole number from `low` to `high`. */
+export function parseInRange(text: string, low: number, high: number): number {
+  const number = text.trim() === '' ? Number.NaN : parseOneNumber(text);
+  if (Number.isInteger(number) && number >= low && number <= high) return number;
+  throw new Error(`Type a whole number from ${low} to ${high}.`);
 }
 
 /** Also takes "2x3", "2 × 3" and "(6)". */
 export function parseShape(text: string): number[] {
-  return parseWholeNumbers(text.replace(/(?<=\d)\s*[x×*]\s*/gi, ', ').replace(/^\((.*)\)$/, '[$1]'));
+  return parseWholeNumbers(text.replace(/(?<=\d)\s*[x×*]\s*/gi, ', ').replace(/^\s*\((.*)\)\s*$/, '[$1]'));
 }
 
 export function parseMatrix(text: string): number[][] {
-  const rows = rowsOf(text);
-  counted(rows.flat(), MOST_NUMBERS, 'numbers');
-  if (/(?<!\w)([[({]\s*){3}/.test(text)) throw new Error('The brackets are three deep, but this field takes a matrix.');
-  const width = rows[0]?.length;
-  const ragged = rows.findIndex((row) => row.length !== width);
-  if (ragged >= 0) throw new Error(`Row ${ragged + 1} has length ${rows[ragged]?.length}, but row 1 has ${width}.`);
-  return rows;
+  const nested = parseNested(text);
+  const numbers = counted(leavesOf(nested), MOST_NUMBERS, 'numbers');
+  if (!Array.isArray(nested) || !nested.some(Array.isArray)) return [numbers];
+  const [width] = shapeOf(nested[0]);
+  return (nested as Nested[][]).map((row, index) => {
+    if (row.some(Array.isArray)) throw new Error('The brackets are three deep, but this field takes a matrix.');
+    if (row.length !== width) throw new Error(`Row ${index + 1} has length ${row.length}, but row 1 has ${width}.`);
+    return row as number[];
+  });
 }
 
-/** Digits alone are hex unless they are laid out as another base would be. */
-function refuseDoubtfulBase(text: string): void {
-  if (text.split(/[\s,;]+/).every((word) => /^(0b)?[01]{8}$/.test(word))) {
-    throw new Error(
-      'These could be binary or hex. Write binary as [0b101, 0b11], and hex with a space after each byte.',
-    );
-  }
-  if (/^[\d\s,;]+$/.test(text) && /[,;\t]|^\d+\n/.test(text)) {
-    throw new Error(
-      'These could be decimal or hex. Put decimal bytes in [brackets], and only spaces between hex bytes.',
-    );
-  }
-}
-
-/** A list in brackets holds numbers, as code does. Anything else is hex. */
+/** A list in brackets holds numbers, as code does. Words without a prefix are hex. */
 export function parseBytes(typed: string): Uint8Array {
-  const text = cleaned(typed);
-  const isPrinted = /[[({'"<]/.test(text);
-  if (!isPrinted) refuseDoubtfulBase(text);
-  const bytes = counted(isPrinted ? rowsOf(text).flat() : parseHex(text), MOST_NUMBERS, 'bytes');
-  const stray = bytes.find((byte) => byte !== (byte & 0xff));
+  const text = cleaned(typed).trim();
+  const numbers =
+    parsePrintedBytes(text) ?? parseDump(text) ?? (isList(text) ? leavesOf(parseList(text)) : parseByteWords(text));
+  const stray = counted(numbers, MOST_NUMBERS, 'bytes').find((byte) => byte !== (byte & 0xff));
   if (stray !== undefined) throw new Error(`${stray} is not a byte, a whole number from 0 to 255.`);
-  return Uint8Array.from(bytes);
+  return Uint8Array.from(numbers);
 }
