@@ -4,7 +4,7 @@ import { densify, dequantize, fromCsr, unpack } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
 import { writeFloatModel } from '../models/writers/index.mjs';
 import { needsChromium } from './support/browsers.mjs';
-import { settled, useDemo } from './support/demo.mjs';
+import { errorOf, settled, useDemo } from './support/demo.mjs';
 import { alerts, choose, download, fact, figure, openFiles, press, WEIGHTS } from './support/inspect.mjs';
 
 const WAVE = { name: 'wave', shape: [4, 256], data: Float32Array.from({ length: 1024 }, (_, i) => Math.sin(i * i)) };
@@ -54,16 +54,17 @@ describe('trying a compression', needsChromium, () => {
     }
   });
 
-  inspect("a refusal names the page's controls, and leaves no figures", async (page) => {
+  inspect('a refusal is beside the control that caused it, and leaves no figures', async (page) => {
     await open(page, WEIGHTS);
-    for (const [settings, message] of [
-      [{ Bits: 1 }, /raise Bits, or set Number type/],
-      [{ Bits: 4, Storage: 'Sparse', 'Sparse block': '4 × 4' }, /Sparse block of height 4 does not divide 2 rows/],
-      [{ 'Sparse block': '1 × 16' }, /Sparse block of width 16 does not divide 4 columns/],
-      [{ 'Number type': 'Q8_0' }, /blocks of 32 values.*Number type/],
+    for (const [settings, label, message] of [
+      [{ Bits: 1 }, 'Bits', /^int1 cannot be symmetric. Raise Bits, or set Number type/],
+      [{ Bits: 4, Storage: 'Sparse', 'Sparse block': '4 × 4' }, 'Sparse block', /height 4 does not divide 2 rows/],
+      [{ 'Sparse block': '1 × 16' }, 'Sparse block', /width 16 does not divide 4 columns/],
+      [{ 'Number type': 'Q8_0' }, 'Number type', /blocks of 32 values/],
     ]) {
       await choose(page, settings);
-      assert.match(await alerts(page), message);
+      assert.match(await errorOf(page.getByLabel(label, { exact: true })), message);
+      assert.equal(await page.locator('[aria-invalid]').count(), 1);
       assert.equal(await page.locator('.outcome').locator('dd:visible, code:visible, canvas:visible').count(), 0);
     }
     await choose(page, { 'Number type': 'float32' });
@@ -107,6 +108,15 @@ describe('trying a compression', needsChromium, () => {
       ['int3', 'Q8_0'].map((type) => page.locator(`.dot[data-type=${type}]`).boundingBox()),
     );
     assert.ok(coarse.x < fine.x && coarse.y < fine.y);
+
+    const colourOf = (locator, part) =>
+      locator.evaluate((each, pseudo) => getComputedStyle(each, pseudo).backgroundColor, part);
+    const key = page.getByRole('list', { name: 'Key' });
+    for (const [type, name] of Object.entries({ int3: 'symmetric', uint3: 'zero point', nf4: 'nf4', Q4_K: 'GGML' }))
+      assert.equal(
+        await colourOf(key.getByText(name), '::before'),
+        await colourOf(page.locator(`.dot[data-type=${type}]`)),
+      );
   });
 
   inspect('the chart says what fits the tensor, and not what fits its sample', async (page) => {
@@ -139,10 +149,14 @@ describe('trying a compression', needsChromium, () => {
       return densify(fromCsr({ shape: WAVE.shape, ...arrays }));
     }
     for (const [settings, fileName, read] of [
-      [{}, 'wave.int4.safetensors', floats],
-      [{ Storage: 'Sparse', Prune: 50 }, 'wave.int4.safetensors', joined],
-      [{ 'Number type': 'uint', 'One scale per': 'Tensor' }, 'wave.uint4.safetensors', floats],
-      [{ 'Number type': 'Q5_K' }, 'wave.Q5_K.gguf', floats],
+      [{}, 'wave.int4.per-32.safetensors', floats],
+      [{ Storage: 'Sparse', Prune: 50 }, 'wave.int4.per-32.pruned-50.sparse.safetensors', joined],
+      [
+        { 'Number type': 'uint', 'One scale per': 'Tensor' },
+        'wave.uint4.per-tensor.pruned-50.sparse.safetensors',
+        floats,
+      ],
+      [{ 'Number type': 'Q5_K' }, 'wave.Q5_K.pruned-50.gguf', floats],
     ]) {
       await choose(page, settings);
       const { name, bytes } = await download(page, 'Save compressed');

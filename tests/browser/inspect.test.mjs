@@ -5,7 +5,7 @@ import { writeFloatModel } from '../models/writers/index.mjs';
 import { int32s, writeScipy } from '../models/writers/numpy.mjs';
 import { writeSafetensors } from '../models/writers/safetensors.mjs';
 import { needsChromium } from './support/browsers.mjs';
-import { settled, useDemo } from './support/demo.mjs';
+import { errorOf, settled, useDemo } from './support/demo.mjs';
 import {
   alerts,
   choose,
@@ -54,7 +54,7 @@ describe('inspecting a tensor', needsChromium, () => {
     });
     await pick(page, 'broken');
     assert.equal(await fact(page, 'Not finite'), '1');
-    assert.match(await alerts(page), /^Could not compress it: .*NaN/);
+    assert.match(await errorOf(page.getByLabel('Number type')), /^This tensor holds NaN, which no scale fits/);
     for (const [name, message] of Object.entries({ unsupported: /Q8_K/, empty: /no elements/ })) {
       await pick(page, 'zero');
       assert.deepEqual([await fact(page, 'Zeros'), await fact(page, 'Signal to noise')], ['100%', 'lossless']);
@@ -123,6 +123,32 @@ describe('inspecting a tensor', needsChromium, () => {
     assert.match(await readout(page), /^\[8, 1, 0\] /);
   });
 
+  demo.test(
+    'a touch on the heat map shows the value in sight',
+    'inspect',
+    async (page) => {
+      const map = chosen(page).getByRole('application').first();
+      const { width, height } = page.viewportSize();
+      // Only the top of the map is on the screen, and then only its bottom.
+      for (const [top, y] of [
+        [height - 60, height - 20],
+        [-220, 5],
+      ]) {
+        await map.evaluate((element, wanted) => scrollBy(0, element.getBoundingClientRect().top - wanted), top);
+        for (const x of [35, width - 35]) {
+          await page.touchscreen.tap(x, y);
+          const box = await chosen(page).locator('.readout').first().boundingBox();
+          assert.ok(
+            box.x >= 0 && box.x + box.width <= width && box.y >= 0 && box.y + box.height <= height,
+            JSON.stringify(box),
+          );
+          assert.doesNotMatch(await readout(page), /^\[0, 0, 0, 0\]/);
+        }
+      }
+    },
+    { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true },
+  );
+
   inspect('thousands of tensors are searched, sorted and walked with few rows in the page', async (page) => {
     const tensors = Array.from({ length: 5000 }, (_, index) => ({ ...WEIGHTS, name: `layer.${4999 - index}` }));
     await open(page, { 'many.safetensors': writeFloatModel('safetensors', tensors) });
@@ -146,6 +172,7 @@ describe('inspecting a tensor', needsChromium, () => {
       assert.equal(await fact(page, 'Range'), '0 to 99');
       await press(page, 'Next');
       assert.deepEqual([await fact(page, 'Range'), await readout(page)], ['48 to 49', `${firstCell} = 48`]);
+      assert.match(page.url(), /row=2048/);
       await demo.checkCode(page);
       assert.deepEqual((await downloadNpy(page, Int8Array)).data, data);
     });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe } from 'node:test';
-import { needsChromium } from './support/browsers.mjs';
+import { needsChromium, PATIENCE } from './support/browsers.mjs';
 import { errorOf, settled, useDemo } from './support/demo.mjs';
 
 const numbersIn = async (locator) => (await locator.allTextContents()).map((text) => Number(text.replace('≈', '')));
@@ -139,11 +139,11 @@ describe('the teaching views', needsChromium, () => {
     assert.equal(await page.locator('.bit.lit').count(), 3 * 5);
   });
 
-  demo.test("bits: a bad value shows the library's message and keeps the picture", 'bits', async (page) => {
+  demo.test('bits: a bad value is explained and keeps the picture', 'bits', async (page) => {
     const values = page.getByLabel('Values', { exact: true });
     const picture = await page.locator('.bytes').allTextContents();
     await values.fill('1, 32');
-    assert.match(await errorOf(values), /^pack: .*32/);
+    assert.equal(await errorOf(values), '32 does not fit uint5, which holds a whole number from 0 to 31.');
     assert.deepEqual(await page.locator('.bytes').allTextContents(), picture);
     assert.ok(await isFaded(page.locator('.bytes').first()));
     await page.getByLabel('Out of range').selectOption('clamp');
@@ -151,12 +151,67 @@ describe('the teaching views', needsChromium, () => {
     assert.deepEqual((await demo.checkCode(page)).at(-1), [1, 31]);
   });
 
-  demo.test('operators: a refusal names the cause, and no option that the page lacks', 'operators', async (page) => {
-    const [target, data] = [page.getByLabel('Reshape to'), page.getByRole('textbox', { name: 'Data' }).first()];
-    await target.fill('0, -1');
-    assert.match(await errorOf(target), /expected no 0$/);
-    await data.fill('1,234.50, 2,345.00');
-    assert.match(await errorOf(data), /“1,234.50” could be one number or two/);
+  demo.test('bits: camera frames are drawn, and their bytes unpacked', 'bits', async (page) => {
+    const values = page.getByLabel('Values', { exact: true });
+    const bytes = (order) => page.getByLabel(`${order} bytes`);
+    const labelsOf = (order, byte) =>
+      page
+        .getByRole('region', { name: order })
+        .locator('.byte')
+        .nth(byte + 1)
+        .locator('small')
+        .allTextContents();
+    assert.ok(await bytes('mipi').isHidden());
+    await press(page, 'RAW10, Mono10Packed');
+    assert.equal(await bytes('mipi').inputValue(), 'ff 00 80 55 97');
+    assert.deepEqual(await labelsOf('mipi', 4), ['d1', 'd0', 'c1', 'c0', 'b1', 'b0', 'a1', 'a0']);
+    assert.deepEqual(await labelsOf('gige', 1), ['·', '·', 'b1', 'b0', '·', '·', 'a1', 'a0']);
+    assert.deepEqual((await demo.checkCode(page))[0], [0xff, 0x00, 0x80, 0x55, 0x97]);
+
+    await press(page, 'RAW12, Mono12Packed');
+    await bytes('gige').fill('21 43 65 00');
+    assert.match(await errorOf(bytes('gige')), /Add 2 bytes, or remove 1/);
+    await bytes('gige').fill('21 43 65');
+    assert.equal(await values.inputValue(), `${0x213}, ${0x654}`);
+    await page.getByLabel('Bits per value').fill('14');
+    assert.deepEqual([await bytes('gige').isVisible(), await values.inputValue()], [false, `${0x213}, ${0x654}`]);
+  });
+
+  demo.test('bits: a pasted dump or binary gives its bytes', 'bits', async (page) => {
+    await page.getByLabel('Bits per value').fill('8');
+    for (const [text, numbers] of Object.entries({ '00000000: 789a bc': '120, 154, 188', '0b1010 0b11': '10, 3' })) {
+      await page.getByLabel('lsb bytes').fill(text);
+      assert.equal(await page.getByLabel('Values', { exact: true }).inputValue(), numbers);
+    }
+  });
+
+  demo.test('operators: a refusal is beside its cause, in the words of the page', 'operators', async (page) => {
+    for (const [name, edited, text, blamed, message] of [
+      ['Reshape', 'Reshape to', '0, -1', 'Reshape to', 'A size cannot be 0 here.'],
+      ['Reshape', 'Reshape to', '5, 5', 'Reshape to', 'The sizes [5, 5] must multiply to 24, the number of elements.'],
+      ['Reshape', 'Reshape to', '-1, -1', 'Reshape to', 'Only one size can be -1.'],
+      ['Reshape', 'Reshape to', '-2', 'Reshape to', 'A size cannot be negative, apart from one -1.'],
+      ['Reshape', 'Input shape', '5, 1, 1', 'Reshape to', 'The 5 elements do not divide evenly into [4, -1].'],
+      ['Reshape', 'Input shape', '-2, 3', 'Input shape', 'A size cannot be negative.'],
+      ['Reshape', 'Input shape', '4, 6', 'Transpose:', 'Name each of the 2 axes once, counting from 0.'],
+      ['Gather', 'Data', '1 2\n3 4\n5 6', 'Indices', 'The index 2 at [0, 0] must be a whole number from -2 to 1.'],
+      ['Gather', 'Data', '1 2 3', 'Indices', /^Indices is \[3, 2\] and Data is \[1, 3\], but .* only along axis 1\.$/],
+      ['Gather', 'Data', '1,234.50, 2,345.00', 'Data', /“1,234.50” could be one number or two/],
+      ['Gather', 'Data', 'np.array([[1,2],[3,4]], dtype=int).T', 'Data', /cannot read “.T”/],
+      ['Mean', 'Epsilon', '-1', 'Epsilon', 'Type a finite number of 0 or more.'],
+      ['Mean', 'Data', '1e300 -1e300', 'Data', /^These numbers are so far apart/],
+      ['CTC', 'Logits', '1 NaN', 'Logits', 'The logit at [0, 1] is NaN, so its frame has no best class.'],
+      ['variable', 'Chunks', '1 2', 'Initial', 'This has length 3, but each chunk has length 2.'],
+      ['variable', 'Initial', 'np.zeros([2,3])', 'Initial', /does not run np.zeros/],
+    ]) {
+      const card = page.getByRole('region', { name });
+      const field = card.getByRole('textbox', { name: edited });
+      const initial = await field.inputValue();
+      await field.fill(text);
+      const error = await errorOf(card.getByRole('textbox', { name: blamed }));
+      (typeof message === 'string' ? assert.equal : assert.match)(error, message);
+      await field.fill(initial);
+    }
   });
 
   demo.test('sparse: painting by pointer and by keyboard changes the arrays', 'sparse', async (page) => {
@@ -217,6 +272,8 @@ describe('the teaching views', needsChromium, () => {
     ['A variable', { Initial: '16777216', Chunks: '1' }, [16777217]],
     ['CTC greedy decoding', { Logits: '0 1\n1.00000002 1.00000001 \n1 1.00000001\n1 0' }, [1, 3]],
     ['Mean-variance normalization', { Data: '50001 50003' }, [-1, 1]],
+    ['Mean-variance normalization', { Data: '1 7', Epsilon: '16' }, [-0.6, 0.6]],
+    ['Gather elements', { Data: '[[true, false], [false, true]]', Indices: '1\n1' }, [0, 1]],
     ['CTC greedy decoding', { Logits: '9 0\n9 0\n0 9\n9 0' }, [0, 3]],
     ['A variable', { Chunks: '1 1 1' }, [1, 1, 101]],
   ];
@@ -224,18 +281,16 @@ describe('the teaching views', needsChromium, () => {
     demo.test(`operators: ${name} gives ${expected}`, 'operators', async (page) => {
       const card = page.getByRole('region', { name });
       await demo.checkCode(card);
-      for (const [label, text] of Object.entries(edits)) await card.getByLabel(label).fill(text);
+      for (const [label, text] of Object.entries(edits)) await card.getByRole('textbox', { name: label }).fill(text);
       assert.deepEqual(await numbersIn(card.locator('.tensor').last().locator('.matrix > *')), expected);
       assert.deepEqual((await demo.checkCode(card)).at(-1), expected);
     });
   }
 
-  demo.test('operators: a refusal appears beside the field at fault', 'operators', async (page) => {
+  demo.test('operators: a refusal leaves the last picture, faded', 'operators', async (page) => {
     const pictures = await page.locator('.gallery').allTextContents();
     await page.getByLabel('Input shape').fill('5, 1, 1');
     await page.getByLabel('Indices').fill('9');
-    assert.match(await errorOf(page.getByLabel('Reshape to')), /^reshape: /);
-    assert.match(await errorOf(page.getByLabel('Indices')), /^gatherElements: /);
     assert.deepEqual(await page.locator('.gallery').allTextContents(), pictures);
     assert.deepEqual(await Promise.all((await page.locator('.gallery').all()).map(isFaded)), [
       true,
@@ -246,22 +301,30 @@ describe('the teaching views', needsChromium, () => {
     ]);
   });
 
-  demo.test('speed: a run can be cancelled, and a whole one times every workload', 'speed', async (page) => {
-    // One task, so that the run cannot end between the two presses.
-    await page.evaluate(() => {
-      for (const selector of ['button.primary', '.activity button']) document.querySelector(selector).click();
-    });
-    await settled(page);
-    assert.equal(await page.locator('.activity span').textContent(), 'Cancelled.');
+  demo.test(
+    'speed: a run can be cancelled, and a whole one times every workload and survives a reload',
+    'speed',
+    async (page) => {
+      // One task, so that the run cannot end between the two presses.
+      await page.evaluate(() => {
+        for (const selector of ['button.primary', '.activity button']) document.querySelector(selector).click();
+      });
+      await settled(page);
+      assert.equal(await page.locator('.activity span').textContent(), 'Cancelled.');
 
-    await press(page, 'Run the benchmark');
-    await settled(page);
-    const times = await page.locator('.bar > :last-child').allTextContents();
-    assert.ok(times.length >= 10);
-    for (const time of times) assert.match(time, /^[\d.]+ ms$/);
-    assert.match(await page.locator('.verdict').textContent(), /in an arena: the geometric mean/);
-    assert.equal(await page.locator('.bar.arena').count(), times.length / 3);
-    for (const ratio of await page.locator('.ratio').allTextContents()) assert.match(ratio, /× (faster|slower)$|^–$/);
-    assert.deepEqual(await demo.runCode(await page.locator('.code code').textContent()), ['median ms:']);
-  });
+      await press(page, 'Run the benchmark');
+      await page.locator('.activity.busy').waitFor({ state: 'detached', timeout: PATIENCE });
+      const times = await page.locator('.bar > :last-child').allTextContents();
+      assert.ok(times.length >= 10);
+      for (const time of times) assert.match(time, /^[\d.]+ ms$/);
+      assert.match(await page.locator('.verdict').textContent(), /in an arena: the geometric mean/);
+      assert.equal(await page.locator('.bar.arena').count(), times.length / 3);
+      for (const ratio of await page.locator('.ratio').allTextContents()) assert.match(ratio, /× (faster|slower)$|^–$/);
+      assert.deepEqual(await demo.runCode(await page.locator('.code code').textContent()), ['median ms:']);
+
+      await page.reload();
+      await settled(page);
+      assert.deepEqual(await page.locator('.bar > :last-child').allTextContents(), times);
+    },
+  );
 });

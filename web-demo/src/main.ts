@@ -1,3 +1,5 @@
+import { CurrentModel } from './model/current.js';
+import { acceptDrops } from './model/files.js';
 import { Address } from './ui/address.js';
 import { h } from './ui/dom.js';
 import { bitsView } from './views/bits/view.js';
@@ -9,37 +11,49 @@ import { speedView } from './views/speed/view.js';
 interface View {
   id: string;
   label: string;
-  create: (address: Address) => HTMLElement;
+  address: Address;
+  create: (address: Address, current: CurrentModel) => HTMLElement;
+  /** Made on the first visit and then kept, so that the view is found as it was left. */
+  element?: HTMLElement;
 }
 
-const HOME: View = { id: 'inspect', label: 'Inspect', create: inspectView };
-const VIEWS: View[] = [
-  HOME,
-  { id: 'bits', label: 'Bits', create: bitsView },
-  { id: 'sparse', label: 'Sparse', create: sparseView },
-  { id: 'operators', label: 'Operators', create: operatorsView },
-  { id: 'speed', label: 'Speed', create: speedView },
-];
+function view(id: string, label: string, create: View['create']): View {
+  return { id, label, create, address: new Address(id, h('a', {}, label)) };
+}
 
-const addresses = new Map(VIEWS.map((view) => [view, new Address(view.id, h('a', {}, view.label))]));
-// A view is made on its first visit and then kept, so that it is found as it was left.
-const visited = new Map<View, HTMLElement>();
+const HOME = view('inspect', 'Inspect', inspectView);
+const MODEL_VIEWS = [HOME];
+const VIEWS = [
+  ...MODEL_VIEWS,
+  view('bits', 'Bits', bitsView),
+  view('sparse', 'Sparse', sparseView),
+  view('operators', 'Operators', operatorsView),
+  view('speed', 'Speed', speedView),
+];
+const current = new CurrentModel(MODEL_VIEWS.map(({ address }) => address));
 
 function showAddressedView(): void {
   const [, id, query = ''] = /^#(\w+)\??(.*)/.exec(location.hash) ?? [];
-  const current = VIEWS.find((view) => view.id === id) ?? HOME;
-  const address = addresses.get(current) as Address;
-  for (const [view, { link }] of addresses) link.ariaCurrent = view === current ? 'page' : null;
-  address.receive(query);
-  if (!visited.has(current)) {
-    const element = h('div', { id: `${current.id}-view` }, current.create(address));
-    visited.set(current, element);
-    document.querySelector('main')?.append(element);
+  const shown = VIEWS.find((each) => each.id === id) ?? HOME;
+  for (const { address, element } of VIEWS) {
+    address.link.ariaCurrent = address === shown.address ? 'page' : null;
+    if (element) element.hidden = address !== shown.address;
   }
-  for (const [view, element] of visited) element.hidden = view !== current;
-  document.title = `${current.label} · tensorbits`;
+  shown.address.receive(query);
+  if (!shown.element) {
+    shown.element = h('div', { id: `${shown.id}-view` }, shown.create(shown.address, current));
+    document.querySelector('main')?.append(shown.element);
+  }
+  document.title = `${shown.label} · tensorbits`;
 }
 
-document.querySelector('nav')?.append(...Array.from(addresses.values(), ({ link }) => link));
+document.querySelector('nav')?.append(...VIEWS.map(({ address }) => address.link));
 addEventListener('hashchange', showAddressedView);
 showAddressedView();
+acceptDrops((files) => {
+  if (!MODEL_VIEWS.some(({ address }) => address.link.ariaCurrent)) {
+    history.pushState(null, '', HOME.address.link.hash);
+    showAddressedView();
+  }
+  current.opener?.openDropped(files);
+});

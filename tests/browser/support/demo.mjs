@@ -7,9 +7,10 @@ import { promisify } from 'node:util';
 import { build } from 'vite';
 import { launchChromium } from '../../../scripts/lib/browser.mjs';
 import { root } from '../../../scripts/lib/shell.mjs';
-import { PATIENCE } from './browsers.mjs';
 import { STRICT_POLICY, serveFolders } from './server.mjs';
 
+/** Ample on a busy machine, and short enough that a broken page does not hold up the suite. */
+const STEP_PATIENCE = 60_000;
 const SUB_PATH = '/some/sub/path/';
 const PRINT_AS_JSON =
   'console.log = (value) => process.stdout.write(JSON.stringify(ArrayBuffer.isView(value) ? [...value] : value) + "\\n");';
@@ -18,6 +19,13 @@ const PRINT_AS_JSON =
 export async function settled(page) {
   await page.locator('main h1:visible').waitFor();
   await page.locator('.activity.busy').waitFor({ state: 'detached' });
+}
+
+export async function goTo(page, name) {
+  const link = page.getByRole('navigation').getByRole('link', { name });
+  await link.click();
+  await link.and(page.locator('[aria-current]')).waitFor();
+  await settled(page);
 }
 
 /** The message beside a field. */
@@ -29,7 +37,7 @@ export async function errorOf(field) {
  * Builds the demo and serves it from a sub-path under a strict policy, for the tests of the enclosing suite.
  * Each of them fails on a console error or on a request that leaves the site.
  */
-export function useDemo() {
+export function useDemo({ policy = STRICT_POLICY } = {}) {
   let folder;
   let server;
   let browser;
@@ -42,7 +50,7 @@ export function useDemo() {
     await build({ root: join(root, 'web-demo'), build: { outDir: site, emptyOutDir: true } });
     server = await serveFolders({
       folders: { [`${SUB_PATH}files/`]: folder, [SUB_PATH]: site },
-      policyFor: () => STRICT_POLICY,
+      policyFor: () => policy,
     });
     browser = await launchChromium();
   });
@@ -53,11 +61,12 @@ export function useDemo() {
     rmSync(folder, { recursive: true, force: true });
   });
 
-  async function visit(view, body, contextOptions) {
+  /** `expected` matches the requests and console errors that the test is about. */
+  async function visit(view, body, { expected, ...contextOptions } = {}) {
     const home = `${server.origin}${SUB_PATH}`;
     const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...contextOptions });
     const problems = [];
-    context.setDefaultTimeout(PATIENCE);
+    context.setDefaultTimeout(STEP_PATIENCE);
     context.on('console', (message) => {
       // A model by URL looks for a config.json, which it need not have.
       if (message.type() === 'error' && !message.location().url.endsWith('/config.json')) problems.push(message.text());
@@ -71,7 +80,10 @@ export function useDemo() {
       await page.goto(`${home}#${view}`);
       await settled(page);
       await body(page);
-      assert.deepEqual(problems, []);
+      assert.deepEqual(
+        problems.filter((problem) => !expected?.test(problem)),
+        [],
+      );
     } finally {
       await context.close();
     }
@@ -86,7 +98,7 @@ export function useDemo() {
   return {
     pathOf: (name) => join(folder, name),
     urlOf: (name) => `${server.origin}${SUB_PATH}files/${name}`,
-    test: (name, view, body, contextOptions) => test(name, () => visit(view, body, contextOptions)),
+    test: (name, view, body, contextOptions) => test(name, (t) => visit(view, (page) => body(page, t), contextOptions)),
     runCode,
 
     /** Runs the code on show in Node, checks that it prints what its comments say, and returns that. */

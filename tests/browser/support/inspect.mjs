@@ -52,13 +52,16 @@ export function writeFiles(demo, files) {
 
 /** Waits for `name` to be opened or refused. */
 export async function opened(page, name) {
-  await page.locator('.model-line, .toast').getByText(name).first().waitFor();
+  await page.locator('.model-line:visible, .toast:visible').getByText(name).first().waitFor();
   await settled(page);
 }
 
 /** The last of the files is the model's main one. */
 export async function openFiles(demo, page, files) {
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.getByText('Open a model').click()]);
+  const [chooser] = await Promise.all([
+    page.waitForEvent('filechooser'),
+    page.getByRole('button', { name: 'Open a model' }).click(),
+  ]);
   await chooser.setFiles(writeFiles(demo, files));
   await opened(page, Object.keys(files).at(-1));
 }

@@ -1,10 +1,16 @@
+import { recall, remember } from './session.js';
+
 const RETRY_MILLISECONDS = 1000;
 
-/** A view's part of the page's address, `#view?key=value`, which a reload or a shared link restores. */
+/**
+ * A view's part of the page's address, `#view?key=value`, which a reload or a shared link restores. The tab remembers
+ * it while the address is another view's.
+ */
 export class Address {
   readonly #view: string;
   readonly #followers: (() => void)[] = [];
-  #entries = new URLSearchParams();
+  readonly #watchers: (() => void)[] = [];
+  #entries: URLSearchParams;
   #retry = 0;
   /** The view's link, which always leads to its present state. */
   readonly link: HTMLAnchorElement;
@@ -12,7 +18,8 @@ export class Address {
   constructor(view: string, link: HTMLAnchorElement) {
     this.#view = view;
     this.link = link;
-    link.href = `#${view}`;
+    this.#entries = new URLSearchParams(recall<string>(view));
+    this.#updateLink();
   }
 
   get(key: string): string | undefined {
@@ -35,17 +42,27 @@ export class Address {
     restore();
   }
 
-  /** Takes the state that the browser has gone to. */
+  /** Calls `onShown` now, and whenever the visitor comes to this view or to another state of it. */
+  whenShown(onShown: () => void): void {
+    this.#watchers.push(onShown);
+    onShown();
+  }
+
+  /** Takes the state that the browser has gone to. With none, the view stays as it was left. */
   receive(query: string): void {
     const entries = new URLSearchParams(query);
-    if (`${entries}` === `${this.#entries}`) return;
-    this.#entries = entries;
-    this.#updateLink();
-    for (const restore of this.#followers) restore();
+    if (entries.size > 0 && `${entries}` !== `${this.#entries}`) {
+      this.#entries = entries;
+      this.#updateLink();
+      for (const restore of this.#followers) restore();
+    }
+    this.#publish();
+    for (const onShown of this.#watchers) onShown();
   }
 
   #updateLink(): void {
     this.link.href = `#${this.#view}${this.#entries.size > 0 ? `?${this.#entries}` : ''}`;
+    remember(this.#view, `${this.#entries}`);
   }
 
   #publish(): void {

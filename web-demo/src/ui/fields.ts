@@ -1,4 +1,4 @@
-import { messageOf } from '../text/messages.js';
+import { asSentence, messageOf } from '../text/messages.js';
 import type { Address } from './address.js';
 import { h, uniqueId } from './dom.js';
 
@@ -16,6 +16,8 @@ export class Field<Input extends Control = Control> {
   constructor(label: string, input: Input, ...beside: HTMLElement[]) {
     this.input = input;
     input.id = uniqueId();
+    // Going back, a browser would refill controls by their position, which depends on the order of the visits.
+    input.setAttribute('autocomplete', 'off');
     input.setAttribute('aria-describedby', this.#error.id);
     const control = h('div', { class: 'control' }, input, beside);
     this.element = h('div', { class: 'field' }, h('label', { for: input.id }, label), control, this.#error);
@@ -30,7 +32,7 @@ export class Field<Input extends Control = Control> {
     this.input.dispatchEvent(new Event(VALUE_SET));
   }
 
-  /** Parses the text; a failure is blamed on this field, whichever was edited last. */
+  /** Parses or uses the text; a failure is blamed on this field, whichever was edited last. */
   read<Parsed>(parse: (text: string) => Parsed): Parsed {
     try {
       return parse(this.value);
@@ -40,7 +42,7 @@ export class Field<Input extends Control = Control> {
   }
 
   showError(message: string): void {
-    this.#error.textContent = message;
+    this.#error.textContent = asSentence(message);
     this.input.ariaInvalid = message ? 'true' : null;
   }
 }
@@ -56,7 +58,7 @@ class FieldError extends Error {
 
 export function textField(label: string, value: string, rows = 1): Field<HTMLTextAreaElement> {
   // Even one line is a textarea: some browsers drop the line breaks of text pasted into an input, joining numbers.
-  const attributes = { rows, spellcheck: 'false', autocapitalize: 'off', autocomplete: 'off' };
+  const attributes = { rows, spellcheck: 'false', autocapitalize: 'off' };
   return new Field(label, h('textarea', attributes, value));
 }
 
@@ -123,8 +125,8 @@ export function enter(values: readonly (readonly [Field, string])[]): void {
  * Runs `update` now, after each edit, and when the address sets the fields. It draws last, so that a failure leaves
  * the last good picture.
  */
-export function keepUpdated(address: Address, fields: Record<string, Field>, update: (edited?: Field) => void): void {
+export function keepUpdated(address: Address, fields: Record<string, Field>, update: () => void): void {
   const all = Object.values(fields);
-  for (const field of all) field.input.addEventListener('input', () => attempt(all, field, () => update(field)));
+  for (const field of all) field.input.addEventListener('input', () => attempt(all, field, update));
   keepInAddress(address, fields, () => attempt(all, all[0] as Field, update));
 }

@@ -1,4 +1,4 @@
-import type { Reply, ReportProgress, Request, Service } from './protocol.js';
+import { Fault, type Reply, type ReportProgress, type Request, type Service } from './protocol.js';
 
 export class Cancelled extends Error {}
 
@@ -24,7 +24,7 @@ export class WorkerClient<Offered extends Service> {
       worker.onerror = () => this.#stop(new Error('The background worker failed. Try again, or reload the page.'));
       worker.onmessage = ({ data }: MessageEvent<Reply>) => {
         if ('progress' in data) onProgress?.(data.progress);
-        else if ('error' in data) reject(new Error(data.error));
+        else if ('error' in data) reject(new Fault(data.error, data.field));
         else resolve(data.result as Awaited<ReturnType<Offered[Name]>>);
       };
       worker.postMessage({ name, argument } satisfies Request);

@@ -1,20 +1,31 @@
-import { type BitOrder, type PackedDType, type PackOptions, pack, unpack } from 'tensorbits';
+import { type PackedDType, type PackOptions, pack, unpack } from 'tensorbits';
 import { plural } from '../../text/format.js';
 import { parseBytes, parseWholeNumbers } from '../../text/parse.js';
 import { importLine, literal, logLine } from '../../text/snippet.js';
 import type { Address } from '../../ui/address.js';
 import { CodePanel } from '../../ui/code-panel.js';
-import { h } from '../../ui/dom.js';
-import { attempt, type Field, fieldRow, keepInAddress, selectField, sliderField, textField } from '../../ui/fields.js';
+import { button, h } from '../../ui/dom.js';
+import {
+  attempt,
+  enter,
+  type Field,
+  fieldRow,
+  keepInAddress,
+  selectField,
+  sliderField,
+  textField,
+} from '../../ui/fields.js';
 import { card, note, viewHeading } from '../../ui/layout.js';
 import { moveFocusWithArrows } from '../../ui/pointing.js';
 import { byteDiagram, hex, linkToValue, VALUE_NAMES } from './byte-diagram.js';
+import { isDefinedFor, ORDERS, ownersOf } from './orders.js';
 import { valuesOfBytes } from './unpacking.js';
 
-const ORDERS: [BitOrder, string][] = [
-  ['lsb', 'First value in the low bits. ONNX, TFLite.'],
-  ['msb', 'First value in the high bits. NumPy, PNG.'],
-  ['mindspore', 'As msb, each byte mirrored. MindSpore Lite.'],
+/** Pixels to show each camera format with, by its bits. */
+const CAMERA_FRAMES = [
+  { name: 'RAW10, Mono10Packed', bits: 10, pixels: '1023, 1, 513, 342' },
+  { name: 'RAW12, Mono12Packed', bits: 12, pixels: '531, 1620, 4095, 9' },
+  { name: 'RAW14', bits: 14, pixels: '16383, 1, 8193, 5462' },
 ];
 
 function valueChip(value: number, index: number, width: number): HTMLElement {
@@ -30,13 +41,16 @@ export function bitsView(address: Address): HTMLElement {
     ['uint', 'Unsigned'],
     ['int', 'Signed'],
   ]);
-  const overflow = selectField('Out of range', ['throw', 'clamp', 'wrap']);
-  const columns = ORDERS.map(([order, summary]) => ({
-    order,
-    summary,
-    bytes: textField(`${order} bytes, in hex or as [decimal]`, ''),
-    diagram: h('div', { class: 'bytes' }),
-  }));
+  const overflow = selectField('Out of range', [
+    ['throw', 'Refuse'],
+    ['clamp', 'Clamp'],
+    ['wrap', 'Wrap'],
+  ]);
+  const columns = ORDERS.map((order) => {
+    const bytes = textField(`${order.order} bytes, in hex or as [decimal]`, '');
+    const diagram = h('div', { class: 'bytes' });
+    return { ...order, bytes, diagram, element: card(order.order, note(order.summary), bytes.element, diagram) };
+  });
   const chips = h('ul', { class: 'chips', 'aria-label': 'Stored values' });
   const size = note();
   const code = new CodePanel();
@@ -62,10 +76,12 @@ export function bitsView(address: Address): HTMLElement {
   function update(): void {
     const bits = Number(width.value);
     const dtype = `${sign.value}${bits}` as PackedDType;
+    for (const column of columns) column.element.hidden = !isDefinedFor(column, dtype);
+    if (source?.element.hidden) source = undefined;
     const typedBytes = source?.bytes.read(parseBytes);
     if (source && typedBytes) {
-      const given = { data: typedBytes, dtype, bitOrder: source.order, width: bits };
-      values.value = source.bytes.read(() => valuesOfBytes(given, typedCount)).join(', ');
+      const layout = { bitOrder: source.order, width: bits };
+      values.value = source.bytes.read(() => valuesOfBytes(typedBytes, dtype, layout, typedCount)).join(', ');
     }
     const numbers = values.read((text) => parseWholeNumbers(text, VALUE_NAMES.length));
     const options = overflow.value === 'throw' ? {} : { overflow: overflow.value as PackOptions['overflow'] };
@@ -75,12 +91,14 @@ export function bitsView(address: Address): HTMLElement {
     if (!source) typedCount = count;
 
     const lines = [importLine('pack', 'unpack'), '', `const values = ${literal(numbers)};`];
-    for (const { order, bytes, diagram } of columns) {
+    for (const { order, bytes, diagram } of columns.filter(({ element }) => !element.hidden)) {
       const { data } = pack(numbers, dtype, { ...options, bitOrder: order });
       const isSource = order === source?.order;
       if (!isSource) bytes.value = Array.from(data, hex).join(' ');
       // Typed bytes are drawn as they are, with whatever their spare bits hold.
-      diagram.replaceChildren(...byteDiagram({ bytes: (isSource && typedBytes) || data, order, width: bits, count }));
+      diagram.replaceChildren(
+        ...byteDiagram((isSource && typedBytes) || data, ownersOf(count, { bitOrder: order, width: bits })),
+      );
       lines.push(`const ${order} = pack(values, '${dtype}', ${literal({ bitOrder: order, ...options })});`);
       lines.push(logLine(`${order}.data`, data));
     }
@@ -92,6 +110,15 @@ export function bitsView(address: Address): HTMLElement {
     code.show([...lines, logLine('unpack(lsb).data', stored)]);
   }
 
+  const cameras = CAMERA_FRAMES.map(({ name, bits, pixels }) =>
+    button(name, () =>
+      enter([
+        [values, pixels],
+        [sign, 'uint'],
+        [width, String(bits)],
+      ]),
+    ),
+  );
   values.element.classList.add('wide');
   for (const field of fields) field.input.addEventListener('input', () => onEdit(field));
   keepInAddress(address, { values, width, sign, overflow }, restore);
@@ -99,11 +126,23 @@ export function bitsView(address: Address): HTMLElement {
     'div',
     { class: 'stack' },
     viewHeading('Bits', 'See where each bit of each value lands. Edit the bytes to unpack them again.'),
-    h('div', { class: 'card' }, fieldRow(values, width, sign, overflow), chips, size),
+    h(
+      'div',
+      { class: 'card' },
+      fieldRow(values, width, sign, overflow),
+      chips,
+      size,
+      h(
+        'div',
+        { class: 'buttons small', role: 'group', 'aria-label': 'Camera frames' },
+        note('Camera frames:'),
+        cameras,
+      ),
+    ),
     h(
       'div',
       { class: 'columns' },
-      columns.map(({ order, summary, bytes, diagram }) => card(order, note(summary), bytes.element, diagram)),
+      columns.map(({ element }) => element),
     ),
     code.element,
   );

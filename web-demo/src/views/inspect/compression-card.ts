@@ -1,3 +1,5 @@
+import type { Jobs } from '../../model/jobs.js';
+import { Pane } from '../../model/pane.js';
 import { formatBytes, formatCount, formatMarked, formatShape, formatShare, plural } from '../../text/format.js';
 import type { Address } from '../../ui/address.js';
 import { CodePanel } from '../../ui/code-panel.js';
@@ -5,8 +7,6 @@ import { button, h } from '../../ui/dom.js';
 import { card, facts, note } from '../../ui/layout.js';
 import { ErrorChart } from './error-chart.js';
 import { HeatMap } from './heat-map/heat-map.js';
-import type { Jobs } from './jobs.js';
-import { Pane } from './pane.js';
 import { fileFormatOf, ggmlShapeOf, isGgml, isPlain, isSavedInParts, type Recipe } from './recipe.js';
 import { RecipeForm } from './recipe-form.js';
 import { cellName, type Slice } from './slice.js';
@@ -100,6 +100,7 @@ export class CompressionCard {
       kind: 'compress',
       label: 'Compressing…',
       aim: 'compress it',
+      fields: this.#form.fields,
       run: (worker) => worker.call('compress', { address: slice.address, recipe }),
       draw: (result) => {
         this.#summary.replaceChildren(summary(result));

@@ -6,6 +6,13 @@ import { plot } from './plot.js';
 import { isGgml, type NumberType, USUAL_BLOCK_SIZE } from './recipe.js';
 import type { Comparison, Point } from './types.js';
 
+const FAMILIES = { int: 'int, symmetric', uint: 'uint, zero point', float: 'Floats and nf4', ggml: 'GGML blocks' };
+
+function key(): HTMLElement {
+  const entries = Object.entries(FAMILIES).map(([family, name]) => h('li', { class: family }, name));
+  return h('ul', { class: 'key', 'aria-label': 'Key to the colours' }, entries, h('li', { class: 'ringed' }, 'Chosen'));
+}
+
 function familyOf(dtype: string): string {
   return isGgml(dtype) ? 'ggml' : (/^u?int/.exec(dtype)?.[0] ?? 'float');
 }
@@ -32,6 +39,7 @@ export class ErrorChart {
     const list = h('div', { class: 'types', role: 'group', 'aria-label': 'Types by size' }, choices);
     this.element.replaceChildren(
       note(remarks.join(' ')),
+      key(),
       plot(sorted, (dot, { dtype }) => this.#link(dot, dtype)),
       list,
     );

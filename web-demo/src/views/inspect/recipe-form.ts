@@ -24,7 +24,7 @@ export class RecipeForm {
   readonly #block = selectField('Sparse block', ['1 × 1', '1 × 4', '1 × 16', '4 × 1', '2 × 2', '4 × 4']);
   readonly #storage = selectField('Storage', ['Dense', 'Sparse']);
   /** By their keys in the address. */
-  readonly #fields = {
+  readonly fields = {
     type: this.#type,
     bits: this.#bits,
     scale: this.#scaling,
@@ -34,7 +34,7 @@ export class RecipeForm {
   };
 
   constructor() {
-    this.element = fieldRow(...Object.values(this.#fields));
+    this.element = fieldRow(...Object.values(this.fields));
     this.element.classList.add('thirds');
   }
 
@@ -45,7 +45,7 @@ export class RecipeForm {
       onChange();
     };
     this.element.addEventListener('input', changed);
-    keepInAddress(address, this.#fields, changed);
+    keepInAddress(address, this.fields, changed);
   }
 
   /** Sets the controls to a type's plain recipe. */

@@ -59,14 +59,27 @@ export function fileFormatOf({ dtype }: Recipe): 'gguf' | 'safetensors' {
   return isGgml(dtype) ? 'gguf' : 'safetensors';
 }
 
+/** The end of a file's name, which tells this recipe from every other. */
+export function fileEndingOf(recipe: Recipe): string {
+  const { dtype, scaling, pruning, blockShape, isSparse } = recipe;
+  const group = scaling.blockSize ?? (scaling.axis === undefined ? 'tensor' : 'row');
+  const words = [
+    dtype,
+    !isCast(dtype) && !isGgml(dtype) && `per-${group}`,
+    pruning > 0 && `pruned-${pruning}`,
+    isSparse && 'sparse',
+    (isSparse || pruning > 0) && blockShape.some((size) => size > 1) && blockShape.join('x'),
+    fileFormatOf(recipe),
+  ];
+  return words.filter(Boolean).join('.');
+}
+
 /** GGML's rows are whole blocks. A matrix whose rows are not is stored with one block in a row. */
 export function ggmlShapeOf([rows, columns]: readonly [number, number], type: EncodableGgmlType): [number, number] {
   const block = GGML_BLOCKS[type];
   if (columns % block === 0) return [rows, columns];
   if ((rows * columns) % block === 0) return [(rows * columns) / block, block];
-  throw new Error(
-    `${type} has blocks of ${block} values, which do not divide ${rows * columns}. Choose another Number type.`,
-  );
+  throw new Error(`${type} has blocks of ${block} values, which do not divide ${rows * columns}. Choose another type.`);
 }
 
 /** The narrowest dtype that can number the blocks of a row. */

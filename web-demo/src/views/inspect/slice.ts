@@ -1,9 +1,11 @@
+import type { OpenedModel, TensorEntry } from '../../model/types.js';
 import { coordinatesOf } from '../../numeric.js';
 import { formatFloat32 } from '../../text/format.js';
-import type { Picture, SliceAddress, TensorEntry } from './types.js';
+import type { Picture, SliceAddress } from './types.js';
 
 /** The numbers on screen, and where they came from. */
 export interface Slice {
+  model: OpenedModel;
   entry: TensorEntry;
   address: SliceAddress;
   picture: Picture;

@@ -33,10 +33,12 @@ export function pagingOf(shape: readonly number[]): Paging | undefined {
   return { axis, rowCount: countOf(shape.slice(0, axis + 1)), rowsPerSlice };
 }
 
-export function cutFrom(firstRow: number, shape: readonly number[]): Cut {
+/** A row that the tensor does not have, as an address may name, stands for the first. */
+export function cutFrom(row: number, shape: readonly number[]): Cut {
   const paging = pagingOf(shape);
   if (!paging) return { shape: [...shape], start: 0 };
   const { axis, rowCount, rowsPerSlice } = paging;
+  const firstRow = Number.isInteger(row) && row >= 0 && row < rowCount ? row : 0;
   const rowShape = shape.slice(axis + 1);
   const rowLength = countOf(rowShape);
   // A slice stays within one row of the first axis, which is the least that a model reads.

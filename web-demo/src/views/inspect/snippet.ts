@@ -1,23 +1,8 @@
+import { openingLines } from '../../model/snippet.js';
 import { importLine, literal, logLine, roundedLogLine } from '../../text/snippet.js';
 import { ggmlShapeOf, indexDTypeFor, isCast, isGgml, type Recipe } from './recipe.js';
 import type { Slice } from './slice.js';
-import type { CompressionResult, ModelSource } from './types.js';
-
-function openingLines(source: ModelSource): string[] {
-  if ('url' in source) {
-    return [
-      "import { openModel } from 'tensorbits/models';",
-      '',
-      `const model = await openModel(${literal(source.url)}, { allParts: true });`,
-    ];
-  }
-  const options = Object.keys(source.files).length > 1 ? ', { allParts: true }' : '';
-  return [
-    "import { openModelFile } from 'tensorbits/node'; // In a page: openModel(files) of 'tensorbits/models'",
-    '',
-    `const model = await openModelFile(${literal(source.path)}${options}); // Run it in the folder that holds this.`,
-  ];
-}
+import type { CompressionResult } from './types.js';
 
 function pruningLines(
   count: number,
@@ -77,13 +62,17 @@ function functionsFor({ dtype, isSparse }: Recipe): string[] {
 }
 
 /** A Node program that reads the slice and repeats the compression. */
-export function compressionSnippet({ address, picture }: Slice, recipe: Recipe, result: CompressionResult): string[] {
+export function compressionSnippet(
+  { model, address, picture }: Slice,
+  recipe: Recipe,
+  result: CompressionResult,
+): string[] {
   const { rows, elements } = address.cut;
   const { matrixShape } = picture;
   const { pruned } = result;
   return [
     importLine(...functionsFor(recipe)),
-    ...openingLines(address.source),
+    ...openingLines(model),
     `const { data } = await model.tensors[${address.index}].readFloat32(${rows ? literal({ rows }) : ''});`,
     `const matrix = { data${elements ? `: data.subarray(${elements.join(', ')})` : ''}, shape: ${literal(matrixShape)} };`,
     '',

@@ -1,5 +1,6 @@
+import type { TensorEntry } from '../../model/types.js';
 import { formatBytes, formatCount, formatShape, formatShare } from '../../text/format.js';
-import { parseWholeNumbers } from '../../text/parse.js';
+import { parseInRange } from '../../text/parse.js';
 import { button, h } from '../../ui/dom.js';
 import { attempt, Field } from '../../ui/fields.js';
 import { facts, note } from '../../ui/layout.js';
@@ -7,7 +8,6 @@ import { HeatMap } from './heat-map/heat-map.js';
 import { histogram } from './histogram.js';
 import { cellName, exactText, type Slice } from './slice.js';
 import { pagingOf } from './slicing.js';
-import type { TensorEntry } from './types.js';
 
 type ShowRows = (slice: Slice, firstRow: number) => void;
 
@@ -16,7 +16,7 @@ function summary({ entry, picture }: Slice): HTMLElement {
   return facts({
     Shape: formatShape(entry.shape),
     Encoding: entry.encoding,
-    Stored: formatBytes(entry.byteLength),
+    Stored: formatBytes(entry.bytes),
     Zeros: formatShare(zeros, picture.data.length),
     Range: min <= max ? `${exactText(picture, min)} to ${exactText(picture, max)}` : 'none',
     ...(nonFinite > 0 && { 'Not finite': formatCount(nonFinite) }),
@@ -75,11 +75,7 @@ export class TensorCard {
   #goToTypedRow(): void {
     if (!this.#slice) return;
     const rowCount = pagingOf(this.#slice.entry.shape)?.rowCount ?? 0;
-    const [row = -1, extra] = parseWholeNumbers(this.#firstRow.value);
-    if (extra !== undefined || !Number.isInteger(row) || row < 0 || row >= rowCount) {
-      throw new Error(`Type one whole number from 0 to ${rowCount - 1}, without separators.`);
-    }
-    this.#showRows(this.#slice, row);
+    this.#showRows(this.#slice, parseInRange(this.#firstRow.value, 0, rowCount - 1));
   }
 
   #turn(direction: number): void {

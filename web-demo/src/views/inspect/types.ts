@@ -1,21 +1,6 @@
-import type { Model, ModelTensor } from 'tensorbits/models';
+import type { ModelSource } from '../../model/types.js';
 import type { NumberType } from './recipe.js';
 import type { Cut } from './slicing.js';
-
-/** By their paths from where they were picked. */
-export type PickedFiles = Record<string, File>;
-
-/** `id` lets the worker know a model again, since a message carries copies. `path` is its main file or its folder. */
-export type ModelSource = { id: number; label: string } & ({ url: string } | { path: string; files: PickedFiles });
-
-export interface TensorEntry extends Pick<ModelTensor, 'name' | 'shape' | 'encoding' | 'byteLength'> {
-  index: number;
-}
-
-export interface ModelSummary {
-  format: Model['format'];
-  tensors: TensorEntry[];
-}
 
 /** A tensor, or a part of it. */
 export interface SliceAddress {

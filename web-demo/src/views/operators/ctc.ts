@@ -25,7 +25,7 @@ export function ctcExample(address: Address): HTMLElement {
       const rows = logitsField.read(parseMatrix);
       const options = { mergeRepeated: mergeField.value === 'true' };
       const logits = float64(rows);
-      const decoded = ctcGreedyDecode(logits, options);
+      const decoded = logitsField.read(() => ctcGreedyDecode(logits, options));
       const length = Number(decoded.lengths.data[0]);
       const classes = Array.from(decoded.classes.data.slice(0, length), Number);
       const frames = Array.from(decoded.frames.data.slice(0, length), Number);

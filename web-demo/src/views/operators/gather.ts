@@ -21,7 +21,7 @@ export function gatherExample(address: Address): HTMLElement {
       const indices = indicesField.read(parseMatrix);
       const options = { axis: Number(axisField.value) };
       const data = float64(rows);
-      const result = gatherElements(data, indices, options);
+      const result = indicesField.read(() => gatherElements(data, indices, options));
       const count = data.data.length;
       // Gathering the positions themselves tells where each result came from.
       const origins = gatherElements({ data: range(count), shape: data.shape }, indices, options).data;

@@ -20,7 +20,7 @@ export function variableExample(address: Address): HTMLElement {
       const store = new VariableStore();
       const shape = [chunks[0]?.length ?? 0];
       const history = chunks.map((chunk) => {
-        const { data } = store.readValue('sum', { init: float64(init), shape });
+        const { data } = initField.read(() => store.readValue('sum', { init: float64(init), shape }));
         const sum = chunk.map((value, index) => value + Number(data[index]));
         store.assign('sum', float64(sum));
         return sum;

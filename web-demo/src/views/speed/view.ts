@@ -8,6 +8,7 @@ import { CodePanel } from '../../ui/code-panel.js';
 import { button, h } from '../../ui/dom.js';
 import { fieldRow, keepUpdated, selectField } from '../../ui/fields.js';
 import { note, viewHeading } from '../../ui/layout.js';
+import { recall, remember } from '../../ui/session.js';
 import { Cancelled, WorkerClient } from '../../workers/client.js';
 import { type ChartRow, chartRow, speedUp, timesOf } from './chart.js';
 import type { SpeedService } from './worker.js';
@@ -63,32 +64,40 @@ export function speedView(address: Address): HTMLElement {
   const error = h('p', { class: 'error banner', role: 'alert' });
   const chart = h('ol', { class: 'chart', 'aria-label': 'Workloads' });
   const code = new CodePanel('Time one call yourself');
-  let rows: ChartRow[] = [];
+  let workloads: ChartRow[] = [];
   let isBusy = false;
+
+  /** Each size's last run, by the workloads' names. */
+  const runs = recall<Record<string, Record<string, ChartRow>>>('timings') ?? {};
 
   function draw(): void {
     const isFresh = results.value === 'fresh';
+    const rows = workloads.map((workload) => runs[size.value]?.[workload.name] ?? workload);
     summary.textContent = verdict(rows, isFresh);
     chart.replaceChildren(...rows.map((row) => chartRow(row, isFresh)));
     code.show(timingSnippet(Number(size.value), isFresh));
   }
 
   async function listWorkloads(): Promise<void> {
-    rows = await worker.call('list', undefined as never);
+    workloads = await worker.call('list', undefined as never);
     draw();
   }
 
   async function measureAll(): Promise<void> {
+    const side = size.value;
+    const run: Record<string, ChartRow> = {};
+    runs[side] = run;
     await listWorkloads();
-    for (const [index, row] of rows.entries()) {
-      activity.show(`Timing ${row.name}…`, index / rows.length);
+    for (const [index, workload] of workloads.entries()) {
+      activity.show(`Timing ${workload.name}…`, { fraction: index / workloads.length });
       try {
-        row.measurement = await worker.call('measure', { index, side: Number(size.value) });
+        run[workload.name] = { ...workload, measurement: await worker.call('measure', { index, side: Number(side) }) };
       } catch (failure) {
         if (failure instanceof Cancelled) throw failure;
         // A device may lack the memory for one workload and still run the rest.
-        row.failure = messageOf(failure);
+        run[workload.name] = { ...workload, failure: messageOf(failure) };
       }
+      remember('timings', runs);
       draw();
     }
   }
@@ -115,10 +124,7 @@ export function speedView(address: Address): HTMLElement {
     setBusy(false);
   }
 
-  keepUpdated(address, { size, results }, (edited) => {
-    if (edited !== results) rows = rows.map(({ name, code }) => ({ name, code }));
-    draw();
-  });
+  keepUpdated(address, { size, results }, draw);
   void whileBusy(listWorkloads);
   return h(
     'div',

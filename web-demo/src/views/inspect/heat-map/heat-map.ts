@@ -8,6 +8,7 @@ import { paint } from './paint.js';
 import { Span } from './span.js';
 
 const ZOOM_KEYS: Record<string, number> = { '+': 2, '=': 2, '-': 0.5, 0: 0 };
+const FINGER_PIXELS = 40;
 const KEY_HELP = 'Arrow keys move, with Shift by ten. Plus and minus zoom, and 0 fits.';
 
 /** A matrix as colours, with zoom, pan and a readout of the cell under the pointer or the keyboard's cursor. */
@@ -34,7 +35,13 @@ export class HeatMap {
       button('+', () => this.#zoom(2), { 'aria-label': 'Zoom in' }),
       button('Fit', () => this.#zoom(0)),
     );
-    const footer = h('div', { class: 'heat-map-bar' }, this.#readout, this.#legend, zoomButtons);
+    const footer = h(
+      'div',
+      { class: 'heat-map-bar' },
+      h('span', { class: 'readout-place' }, this.#readout),
+      this.#legend,
+      zoomButtons,
+    );
     this.element = h('div', { class: 'heat-map' }, surface, footer);
     this.#listenToPointer(surface);
     surface.addEventListener('keydown', (event) => this.#onKey(event));
@@ -51,6 +58,7 @@ export class HeatMap {
       this.#cursor = { row: 0, column: 0 };
     }
     this.#picture = picture;
+    this.element.classList.remove('touched');
     this.#nameCell = nameCell;
     const limit = picture.statistics.colourLimit;
     this.#legend.replaceChildren(formatNumber(-limit, 2), h('i'), formatNumber(limit, 2));
@@ -59,12 +67,16 @@ export class HeatMap {
 
   #listenToPointer(surface: HTMLElement): void {
     let last = { x: 0, y: 0 };
-    const pointAt = ({ clientX, clientY }: MouseEvent): void => {
+    const pointAt = ({ clientX, clientY, pointerType }: PointerEvent): void => {
       const { left, top, width, height } = this.#canvas.getBoundingClientRect();
       last = { x: clientX, y: clientY };
       this.#cursor.row = this.#rows.cellAt((clientY - top) / height);
       this.#cursor.column = this.#columns.cellAt((clientX - left) / width);
       this.#showCursor();
+      // The bar below the map may be off a small screen, so a finger gets the value beside it.
+      this.element.classList.toggle('touched', pointerType === 'touch');
+      const rise = clientY < 2 * FINGER_PIXELS ? -FINGER_PIXELS : FINGER_PIXELS;
+      styled(this.#readout, { x: clamp((clientX - left) / width, 0, 1), y: clamp(clientY - top, 0, height) - rise });
     };
     surface.addEventListener('pointerdown', (event) => {
       surface.setPointerCapture(event.pointerId);

@@ -11,6 +11,7 @@ import {
   type Tensor,
 } from 'tensorbits';
 import type { Writable } from 'tensorbits/models';
+import { blaming } from '../../../workers/serve.js';
 import { ggmlShapeOf, indexDTypeFor, isCast, isGgml, isSavedInParts, type Recipe } from '../recipe.js';
 import type { CompressionResult, Loss, Matrix, Pruned } from '../types.js';
 import { prune } from './prune.js';
@@ -26,7 +27,7 @@ interface RoundTrip {
   bytes: number;
 }
 
-function storeDense(values: Tensor<'float32'>, { dtype, scaling }: Recipe): RoundTrip {
+function encode(values: Tensor<'float32'>, { dtype, scaling }: Recipe): RoundTrip {
   if (isGgml(dtype)) {
     const stored = quantizeGgml({ ...values, shape: ggmlShapeOf(values.shape as Matrix['shape'], dtype) }, dtype);
     return { stored, restored: dequantizeGgml(stored), bytes: stored.data.byteLength };
@@ -40,8 +41,12 @@ function storeDense(values: Tensor<'float32'>, { dtype, scaling }: Recipe): Roun
   return { stored, restored: dequantize(stored), bytes };
 }
 
+function storeDense(values: Tensor<'float32'>, recipe: Recipe): RoundTrip {
+  return blaming(recipe.dtype === 'int1' ? 'bits' : 'type', () => encode(values, recipe));
+}
+
 function storeSparse(matrix: Tensor<'float32'>, recipe: Recipe): RoundTrip {
-  const sparse = sparsify(matrix, { blockShape: recipe.blockShape });
+  const sparse = blaming('block', () => sparsify(matrix, { blockShape: recipe.blockShape }));
   const { stored, restored, bytes } = storeDense(sparse.values, recipe);
   const { segments, indices, size } = sparse.levels[1] as CsrLevel;
   const parts = { values: stored, segments, indices: pack(indices, indexDTypeFor(size)) };

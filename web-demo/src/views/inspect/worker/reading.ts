@@ -1,10 +1,12 @@
-// Opens models and reads their slices, keeping the last of each.
+// Reads slices, keeping the last.
 import { unpack } from 'tensorbits';
-import { type Model, type ModelTensor, openModel, type Writable } from 'tensorbits/models';
+import type { ModelTensor, Writable } from 'tensorbits/models';
+import { tensorOf } from '../../../model/worker/open.js';
 import { countOf } from '../../../numeric.js';
 import { formatCount } from '../../../text/format.js';
+import type { ReportProgress } from '../../../workers/protocol.js';
 import { type Cut, matrixShapeOf } from '../slicing.js';
-import type { Matrix, ModelSource, Picture, SliceAddress, Values } from '../types.js';
+import type { Matrix, Picture, SliceAddress, Values } from '../types.js';
 import { pictureOf } from './statistics.js';
 
 const MOST_ELEMENTS_READ = 2 ** 28;
@@ -15,24 +17,7 @@ interface Rows {
   exact: Values;
 }
 
-let lastModel: { id: number; model: Model } | undefined;
 let lastRows: (Rows & { key: string }) | undefined;
-
-function openSource(source: ModelSource): Promise<Model> {
-  if ('url' in source) return openModel(source.url, { allParts: true });
-  const [first, ...others] = Object.values(source.files);
-  // A list would be taken for a whole model, and one shard may be looked at alone.
-  return openModel(first && others.length === 0 ? first : { files: source.files });
-}
-
-export async function modelOf(source: ModelSource): Promise<Model> {
-  if (lastModel?.id !== source.id) lastModel = { id: source.id, model: await openSource(source) };
-  return lastModel.model;
-}
-
-export async function tensorAt({ source, index }: SliceAddress): Promise<ModelTensor> {
-  return (await modelOf(source)).tensors[index] as ModelTensor;
-}
 
 /** The stored values, where they are the tensor's numbers and float32 would round them. */
 async function wideValues(tensor: ModelTensor, rows: Cut['rows']): Promise<Values | undefined> {
@@ -49,11 +34,11 @@ export async function unrounded(tensor: ModelTensor): Promise<Writable> {
   return data ? { data, shape: tensor.shape } : tensor;
 }
 
-async function rowsAt(address: SliceAddress): Promise<Rows> {
+async function rowsAt(address: SliceAddress, report?: ReportProgress): Promise<Rows> {
   const { rows } = address.cut;
   const key = [address.source.id, address.index, rows].join();
   if (lastRows?.key === key) return lastRows;
-  const tensor = await tensorAt(address);
+  const tensor = await tensorOf(address.source, address.index, report);
   const count = countOf(rows ? [rows[1] - rows[0], ...tensor.shape.slice(1)] : tensor.shape);
   if (count === 0) throw new Error('it has no elements.');
   if (count > MOST_ELEMENTS_READ) {
@@ -67,14 +52,14 @@ async function rowsAt(address: SliceAddress): Promise<Rows> {
   return lastRows;
 }
 
-export async function matrixAt(address: SliceAddress): Promise<Matrix> {
+export async function matrixAt(address: SliceAddress, report?: ReportProgress): Promise<Matrix> {
   const { elements = [], shape } = address.cut;
-  return { data: (await rowsAt(address)).floats.subarray(...elements), shape: matrixShapeOf(shape) };
+  return { data: (await rowsAt(address, report)).floats.subarray(...elements), shape: matrixShapeOf(shape) };
 }
 
-export async function pictureAt(address: SliceAddress): Promise<Picture> {
+export async function pictureAt(address: SliceAddress, report: ReportProgress): Promise<Picture> {
   const { elements, shape } = address.cut;
-  const { exact } = await rowsAt(address);
+  const { exact } = await rowsAt(address, report);
   // A message would carry the whole buffer of a subarray.
   return pictureOf(elements ? exact.slice(...elements) : exact, matrixShapeOf(shape));
 }

@@ -1,12 +1,17 @@
-import { messageOf, withoutCaller } from '../../text/messages.js';
-import { Activity } from '../../ui/activity.js';
-import { Cancelled, WorkerClient } from '../../workers/client.js';
-import type { ReportProgress } from '../../workers/protocol.js';
-import type { ModelService } from './worker/main.js';
+import type { ModelService } from '../model-worker.js';
+import { messageOf } from '../text/messages.js';
+import { Activity } from '../ui/activity.js';
+import { Cancelled, WorkerClient } from '../workers/client.js';
+import { Fault, type ReportProgress } from '../workers/protocol.js';
 
 /** A job is `working` from when it is added, and then ends in one of the other states, unless it is replaced. */
 export type JobState<Result> =
-  { is: 'working' } | { is: 'done'; result: Result } | { is: 'failed'; message: string } | { is: 'cancelled' };
+  | { is: 'working' }
+  | { is: 'done'; result: Result }
+  | { is: 'failed'; message: string; field: string | undefined }
+  | { is: 'cancelled' };
+
+export type ModelWorker = WorkerClient<ModelService>;
 
 type Kind = 'open' | 'read' | 'compress' | 'compare' | symbol;
 
@@ -14,7 +19,7 @@ export interface Job<Result> {
   /** A job replaces the last of its kind, whose outcome is then never shown. */
   kind: Kind;
   label: string;
-  run(worker: WorkerClient<ModelService>, report: ReportProgress): Promise<Result>;
+  run(worker: ModelWorker, report: ReportProgress): Promise<Result>;
   show(state: JobState<Result>): void;
 }
 
@@ -24,7 +29,7 @@ export class Jobs {
   /** The running job, unless it has been replaced, and then the waiting ones. */
   readonly #wanted = new Map<Kind, Job<unknown>>();
   readonly #worker = new WorkerClient<ModelService>(
-    () => new Worker(new URL('./worker/main.ts', import.meta.url), { type: 'module' }),
+    () => new Worker(new URL('../model-worker.ts', import.meta.url), { type: 'module' }),
   );
   #running: Kind | undefined;
   #outcome = '';
@@ -53,11 +58,11 @@ export class Jobs {
 
   async #finalStateOf(job: Job<unknown>): Promise<JobState<unknown>> {
     try {
-      return { is: 'done', result: await job.run(this.#worker, (fraction) => this.activity.show(job.label, fraction)) };
+      return { is: 'done', result: await job.run(this.#worker, (progress) => this.activity.show(job.label, progress)) };
     } catch (error) {
       return error instanceof Cancelled
         ? { is: 'cancelled' }
-        : { is: 'failed', message: withoutCaller(messageOf(error)) };
+        : { is: 'failed', message: messageOf(error), field: error instanceof Fault ? error.field : undefined };
     }
   }
 

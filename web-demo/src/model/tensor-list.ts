@@ -1,7 +1,8 @@
-import { clamp, countOf } from '../../numeric.js';
-import { formatBytes, formatCount, formatShape, plural } from '../../text/format.js';
-import { h, styled } from '../../ui/dom.js';
-import { Field, fieldRow, selectField } from '../../ui/fields.js';
+import { clamp, countOf } from '../numeric.js';
+import { formatBytes, formatCount, formatShape, plural } from '../text/format.js';
+import type { Address } from '../ui/address.js';
+import { h, styled } from '../ui/dom.js';
+import { Field, fieldRow, selectField } from '../ui/fields.js';
 import type { TensorEntry } from './types.js';
 
 const ROW_HEIGHT = 50;
@@ -18,7 +19,7 @@ const KEY_STEPS: Record<string, number> = {
 
 const { compare } = new Intl.Collator('en', { numeric: true });
 const ORDERS: Record<string, (a: TensorEntry, b: TensorEntry) => number> = {
-  Bytes: (a, b) => b.byteLength - a.byteLength,
+  Bytes: (a, b) => b.bytes - a.bytes,
   Elements: (a, b) => countOf(b.shape) - countOf(a.shape),
   Name: (a, b) => compare(a.name, b.name),
   Encoding: (a, b) => compare(a.encoding, b.encoding),
@@ -29,19 +30,22 @@ export function displayName({ name, index }: TensorEntry): string {
   return name || `(unnamed tensor ${index})`;
 }
 
-/** A list to search, sort and choose from. Only the rows near the visible ones exist. */
+/** A list to search, sort and choose from, with its choice in the address. Only the rows near the visible ones exist. */
 export class TensorList {
   readonly element: HTMLElement;
   readonly #search = new Field('Search', h('input', { type: 'search', placeholder: 'Name, type' }));
   readonly #order = selectField('Sort by', Object.keys(ORDERS));
   readonly #count = h('p', { class: 'note', role: 'status' });
   readonly #box = h('div', { class: 'tensor-list', role: 'listbox', tabindex: 0, 'aria-label': 'Tensors' });
+  readonly #address: Address;
   readonly #onChoose: (entry: TensorEntry) => void;
   #all: TensorEntry[] = [];
   #matches: TensorEntry[] = [];
   #chosen: TensorEntry | undefined;
 
-  constructor(onChoose: (entry: TensorEntry) => void) {
+  /** `onChoose` is also called when the address changes, whose `row` belongs to the chosen tensor. */
+  constructor(address: Address, onChoose: (entry: TensorEntry) => void) {
+    this.#address = address;
     this.#onChoose = onChoose;
     const controls = fieldRow(this.#search, this.#order);
     this.element = h('div', { class: 'stack' }, controls, this.#box, this.#count);
@@ -54,19 +58,32 @@ export class TensorList {
       const position = this.#chosen ? this.#matches.indexOf(this.#chosen) : -1;
       this.#choose(clamp(position + step, 0, this.#matches.length - 1));
     });
+    address.follow(() => this.#select(this.firstOf(this.#all)));
   }
 
-  /** Lists a model's tensors and chooses the first. */
+  /** Lists a model's tensors, and chooses the one in the address, or else the first. */
   show(entries: TensorEntry[]): void {
     this.#all = entries;
     this.#search.value = '';
     this.#filter();
-    this.#choose(0);
+    if (!this.#addressed(entries) && this.#address.get('tensor') !== undefined) this.#save(undefined);
+    this.#select(this.firstOf(entries));
   }
 
   /** The tensor that `show` would choose. */
   firstOf(entries: TensorEntry[]): TensorEntry | undefined {
-    return entries.toSorted(ORDERS[this.#order.value])[0];
+    return this.#addressed(entries) ?? entries.toSorted(ORDERS[this.#order.value])[0];
+  }
+
+  #addressed(entries: TensorEntry[]): TensorEntry | undefined {
+    const namesakes = entries.filter(({ name }) => name === this.#address.get('tensor'));
+    return namesakes.find(({ index }) => String(index) === this.#address.get('index')) ?? namesakes[0];
+  }
+
+  /** Names may repeat, and the index then tells them apart. */
+  #save(entry: TensorEntry | undefined): void {
+    const isAmbiguous = entry && this.#all.some((other) => other !== entry && other.name === entry.name);
+    this.#address.save({ tensor: entry?.name, index: isAmbiguous ? String(entry.index) : undefined, row: undefined });
   }
 
   #filter(): void {
@@ -83,9 +100,14 @@ export class TensorList {
 
   #choose(position: number): void {
     const entry = this.#matches[position];
+    if (entry) this.#save(entry);
+    this.#select(entry);
+  }
+
+  #select(entry: TensorEntry | undefined): void {
     if (!entry) return;
     this.#chosen = entry;
-    const top = position * ROW_HEIGHT;
+    const top = this.#matches.indexOf(entry) * ROW_HEIGHT;
     this.#box.scrollTop = clamp(this.#box.scrollTop, top + ROW_HEIGHT - this.#box.clientHeight, top);
     this.#draw();
     this.#onChoose(entry);
@@ -103,7 +125,7 @@ export class TensorList {
         'aria-setsize': this.#matches.length,
       },
       h('b', {}, h('bdi', {}, displayName(entry))),
-      h('span', {}, formatBytes(entry.byteLength)),
+      h('span', {}, formatBytes(entry.bytes)),
       h('small', {}, `${formatShape(entry.shape)} · ${entry.encoding}`),
     );
     row.addEventListener('click', () => this.#choose(position));

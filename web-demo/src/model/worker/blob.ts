@@ -1,4 +1,4 @@
-import { formatBytes } from '../../../text/format.js';
+import { formatBytes } from '../../text/format.js';
 
 /** Collects a file's bytes. Each chunk becomes a Blob at once, which the browser may keep on disk. */
 export async function blobOf(

@@ -1,13 +1,13 @@
 import { writeModel } from 'tensorbits/models';
+import { blobOf } from '../../../model/worker/blob.js';
+import { tensorOf } from '../../../model/worker/open.js';
 import { countOf } from '../../../numeric.js';
 import type { ReportProgress } from '../../../workers/protocol.js';
-import { serve } from '../../../workers/serve.js';
 import { fileFormatOf, type Recipe } from '../recipe.js';
-import type { ModelSource, ModelSummary, SliceAddress } from '../types.js';
-import { blobOf } from './blob.js';
+import type { SliceAddress } from '../types.js';
 import { compare } from './compare.js';
 import { compress, roundTrip } from './compress.js';
-import { matrixAt, modelOf, pictureAt, tensorAt, unrounded } from './reading.js';
+import { matrixAt, pictureAt, unrounded } from './reading.js';
 
 const NUMPY_DTYPE = /^(bool|u?int(8|16|32|64)|float(16|32|64))$/;
 
@@ -16,17 +16,10 @@ interface Trial {
   recipe: Recipe;
 }
 
-const service = {
-  async list(source: ModelSource): Promise<ModelSummary> {
-    const model = await modelOf(source);
-    const tensors = model.tensors.map(({ name, shape, encoding, byteLength }, index) => {
-      return { index, name, shape, encoding, byteLength };
-    });
-    return { format: model.format, tensors };
-  },
+export const inspectService = {
   /** A failure is left for `read` to report. */
-  preload: (address: SliceAddress) =>
-    matrixAt(address).then(
+  preload: (address: SliceAddress, report: ReportProgress) =>
+    matrixAt(address, report).then(
       () => true,
       () => false,
     ),
@@ -39,12 +32,9 @@ const service = {
     return blobOf(writeModel(fileFormatOf(recipe), parts ? named : [[name, stored]]));
   },
   async writeNpy(address: SliceAddress, report: ReportProgress): Promise<Blob> {
-    const tensor = await tensorAt(address);
+    const tensor = await tensorOf(address.source, address.index);
     const expectedSize = NUMPY_DTYPE.test(tensor.encoding) ? tensor.byteLength : 4 * countOf(tensor.shape);
     const file = writeModel('npy', { tensor: await unrounded(tensor) });
-    return blobOf(file, (size) => report(size / Math.max(size, expectedSize)));
+    return blobOf(file, (size) => report({ fraction: size / Math.max(size, expectedSize) }));
   },
 };
-
-export type ModelService = typeof service;
-serve(service);

@@ -1,4 +1,4 @@
-import { button, h } from '../../ui/dom.js';
+import { button, h } from '../ui/dom.js';
 import type { PickedFiles } from './types.js';
 
 type PathAndFile = [path: string, file: File];

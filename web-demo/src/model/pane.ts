@@ -1,9 +1,12 @@
-import { button, type Child, h } from '../../ui/dom.js';
+import { button, type Child, h } from '../ui/dom.js';
+import type { Field } from '../ui/fields.js';
 import type { Job, JobState, Jobs } from './jobs.js';
 
 interface Filling<Result> extends Omit<Job<Result>, 'show'> {
   /** Completes "Could not …". */
   aim: string;
+  /** By their keys. A failure that one of them caused is shown beside it. */
+  fields?: Record<string, Field>;
   draw(result: Result): void;
 }
 
@@ -27,10 +30,14 @@ export class Pane {
     this.element = h('div', { class: 'stack' }, this.#notice, this.#content);
   }
 
-  fill<Result>({ aim, draw, ...work }: Filling<Result>): void {
+  fill<Result>({ aim, fields = {}, draw, ...work }: Filling<Result>): void {
     const show = (state: JobState<Result>): void => {
+      for (const field of Object.values(fields)) field.showError('');
       if (state.is === 'working') this.#enter('working');
-      else if (state.is === 'failed') this.#enter('stopped', `Could not ${aim}: ${state.message}`);
+      else if (state.is === 'failed' && state.field && fields[state.field]) {
+        fields[state.field]?.showError(state.message);
+        this.#enter('stopped');
+      } else if (state.is === 'failed') this.#enter('stopped', `Could not ${aim}: ${state.message}`);
       else if (state.is === 'cancelled') this.#enter('stopped', `Did not ${aim}: it was cancelled.`);
       else {
         this.#enter('done');
