@@ -4,7 +4,8 @@ export default defineConfig({
   base: './',
   logLevel: 'warn',
   clearScreen: false,
-  build: { target: 'es2022', assetsInlineLimit: 0 },
+  // Each script holds the library's WebAssembly, which cannot be split.
+  build: { target: 'es2022', assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   worker: { format: 'es' },
   optimizeDeps: { noDiscovery: true },
 });

@@ -3,6 +3,7 @@ import { describe } from 'node:test';
 import axe from 'axe-core';
 import { needsChromium } from './support/browsers.mjs';
 import { useDemo } from './support/demo.mjs';
+import { press } from './support/inspect.mjs';
 
 const SCREENS = {
   'light, on a desktop': { colorScheme: 'light' },
@@ -10,6 +11,7 @@ const SCREENS = {
 };
 
 async function checkPage(page) {
+  if (page.url().includes('#shrink')) await press(page, 'Shrink');
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
   const serious = violations
@@ -22,7 +24,7 @@ async function checkPage(page) {
 
 describe('no serious axe finding and no sideways scrolling', needsChromium, () => {
   const demo = useDemo();
-  for (const view of ['inspect', 'bits', 'sparse', 'operators', 'speed']) {
+  for (const view of ['inspect', 'shrink', 'similar', 'bits', 'sparse', 'operators', 'speed']) {
     for (const [screen, options] of Object.entries(SCREENS)) demo.test(`${view}, ${screen}`, view, checkPage, options);
   }
 });

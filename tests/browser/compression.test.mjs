@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import { describe } from 'node:test';
-import { densify, dequantize, fromCsr, unpack } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
 import { writeFloatModel } from '../models/writers/index.mjs';
 import { needsChromium } from './support/browsers.mjs';
 import { errorOf, settled, useDemo } from './support/demo.mjs';
-import { alerts, choose, download, fact, figure, openFiles, press, WEIGHTS } from './support/inspect.mjs';
+import { alerts, choose, download, fact, figure, openFiles, press, rows, WEIGHTS } from './support/inspect.mjs';
 
 const WAVE = { name: 'wave', shape: [4, 256], data: Float32Array.from({ length: 1024 }, (_, i) => Math.sin(i * i)) };
 
@@ -140,31 +139,37 @@ describe('trying a compression', needsChromium, () => {
 
   inspect('the saved file holds the compressed tensor', async (page) => {
     await open(page, WAVE);
-    const floats = (model) => model.get('wave').readFloat32();
-    async function joined(model) {
-      const [values, segments, indices] = await Promise.all(
-        ['values', 'segments', 'indices'].map((part) => model.get(`wave.${part}`).read()),
-      );
-      const arrays = { rowPointers: segments.data, columnIndices: unpack(indices).data, values: dequantize(values) };
-      return densify(fromCsr({ shape: WAVE.shape, ...arrays }));
-    }
-    for (const [settings, fileName, read] of [
-      [{}, 'wave.int4.per-32.safetensors', floats],
-      [{ Storage: 'Sparse', Prune: 50 }, 'wave.int4.per-32.pruned-50.sparse.safetensors', joined],
-      [
-        { 'Number type': 'uint', 'One scale per': 'Tensor' },
-        'wave.uint4.per-tensor.pruned-50.sparse.safetensors',
-        floats,
-      ],
-      [{ 'Number type': 'Q5_K' }, 'wave.Q5_K.pruned-50.gguf', floats],
+    for (const [settings, fileName] of [
+      [{}, 'wave.int4.per-32.safetensors'],
+      [{ Storage: 'Sparse', Prune: 50 }, 'wave.int4.per-32.pruned-50.sparse.safetensors'],
+      [{ 'Number type': 'uint', 'One scale per': 'Tensor' }, 'wave.uint4.per-tensor.pruned-50.sparse.safetensors'],
+      [{ 'Number type': 'Q5_K' }, 'wave.Q5_K.pruned-50.gguf'],
     ]) {
       await choose(page, settings);
       const { name, bytes } = await download(page, 'Save compressed');
-      const { shape, data } = await read(await openModel(bytes));
+      const { tensors } = await openModel(bytes);
+      const { shape, data } = await tensors[0].readFloat32();
+      assert.deepEqual(
+        tensors.map((each) => [each.name, each.encoding.includes('sparse')]),
+        [['wave', name.includes('sparse')]],
+      );
       assert.deepEqual([name, shape], [fileName, WAVE.shape]);
       assert.ok(bytes.length < WAVE.data.byteLength);
       assertNear(await figure(page, 'RMS error'), rmsBetween(data, WAVE.data));
     }
+  });
+
+  inspect('a pruned and quantized file opens as one sparse tensor of the size that was shown', async (page) => {
+    await open(page, WAVE);
+    await choose(page, { Storage: 'Sparse', Prune: 50, 'Sparse block': '1 × 4' });
+    const size = await fact(page, 'Size');
+    const { name, bytes } = await download(page, 'Save compressed');
+    await openFiles(demo, page, { [name]: bytes });
+    assert.deepEqual(
+      [await rows(page).count(), await fact(page, 'Shape'), await fact(page, 'Stored')],
+      [1, '4 × 256', size],
+    );
+    assert.match(await fact(page, 'Encoding'), /int4.*sparse/);
   });
 
   inspect('a reload keeps the settings', async (page) => {

@@ -54,7 +54,10 @@ describe('inspecting a tensor', needsChromium, () => {
     });
     await pick(page, 'broken');
     assert.equal(await fact(page, 'Not finite'), '1');
-    assert.match(await errorOf(page.getByLabel('Number type')), /^This tensor holds NaN, which no scale fits/);
+    assert.match(
+      await errorOf(page.getByLabel('Number type')),
+      /^As float32 this tensor holds NaN, which no scale fits/,
+    );
     for (const [name, message] of Object.entries({ unsupported: /Q8_K/, empty: /no elements/ })) {
       await pick(page, 'zero');
       assert.deepEqual([await fact(page, 'Zeros'), await fact(page, 'Signal to noise')], ['100%', 'lossless']);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { describe } from 'node:test';
 import * as library from 'tensorbits';
 import { root } from '../../scripts/lib/shell.mjs';
 import { resultsOf } from './pages/results.js';
@@ -8,12 +8,12 @@ import {
   needsChromium,
   needsFirefox,
   needsWebKit,
-  PATIENCE,
   visitInChromium,
   visitInFirefox,
   visitInWebKit,
 } from './support/browsers.mjs';
-import { STRICT_POLICY, serveFolders } from './support/server.mjs';
+import { testReports } from './support/reports.mjs';
+import { STRICT_POLICY } from './support/server.mjs';
 
 const POLICIES = { strict: STRICT_POLICY, forbidden: "default-src 'self'" };
 
@@ -69,35 +69,8 @@ for (const [browser, needs, visit] of [
   ['WebKit', needsWebKit, visitInWebKit],
 ]) {
   describe(`the library in ${browser}`, needs, () => {
-    const deliver = {};
-    const outcomes = Object.fromEntries(
-      Object.keys(SCENARIOS).map((name) => [
-        name,
-        new Promise((resolve) => Object.assign(deliver, { [name]: resolve })),
-      ]),
-    );
-    let server;
-    let closeBrowser;
-
-    before(async () => {
-      server = await serveFolders({
-        folders: { '/pages/': join(root, 'tests/browser/pages'), '/dist/': join(root, 'dist') },
-        policyFor: (url) => POLICIES[url.searchParams.get('name')],
-        onPost(body) {
-          const { name, outcome } = JSON.parse(body);
-          deliver[name](outcome);
-        },
-      });
-      closeBrowser = await visit(`${server.origin}/pages/`);
-    });
-
-    after(async () => {
-      await closeBrowser?.();
-      server?.close();
-    });
-
-    for (const [name, [title, check]] of Object.entries(SCENARIOS)) {
-      test(title, { timeout: PATIENCE }, async () => check(await outcomes[name]));
-    }
+    const folders = { '/dist/': join(root, 'dist') };
+    const policyFor = (url) => POLICIES[url.searchParams.get('name')];
+    testReports(visit, '', () => ({ folders, policyFor }), SCENARIOS);
   });
 }

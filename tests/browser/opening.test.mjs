@@ -5,6 +5,8 @@ import { FORMATS, writeFloatModel } from '../models/writers/index.mjs';
 import { writeNpy, writeNpz } from '../models/writers/numpy.mjs';
 import { ONNX, writeOnnx } from '../models/writers/onnx.mjs';
 import { constant, writeOpenVino } from '../models/writers/openvino.mjs';
+import { dict, writePyTorch } from '../models/writers/pytorch.mjs';
+import { writeTfjs } from '../models/writers/tfjs.mjs';
 import { needsChromium } from './support/browsers.mjs';
 import { errorOf, settled, useDemo } from './support/demo.mjs';
 import {
@@ -21,9 +23,12 @@ import {
 } from './support/inspect.mjs';
 
 const { xml, bin } = writeOpenVino([constant('weights', 'f32', WEIGHTS.shape, WEIGHTS.data)]);
+const { 'model.json': tfjsModel, ...tfjsShards } = writeTfjs([[{ ...WEIGHTS, dtype: 'float32' }]]);
 const MODELS = [
   ...FORMATS.map((format) => ({ [`small.${format}`]: writeFloatModel(format, [WEIGHTS]) })),
   { 'small.bin': bin, 'small.xml': xml },
+  { 'small.pt': writePyTorch((file) => dict({ weights: file.tensor(WEIGHTS.data, WEIGHTS.shape) })) },
+  { ...tfjsShards, 'model.json': tfjsModel },
   { 'weights.npy': writeNpy(WEIGHTS) },
   { 'small.npz': writeNpz({ weights: WEIGHTS }, { deflate: true }) },
 ];
@@ -80,6 +85,14 @@ describe('opening a model', needsChromium, () => {
     for (const type of ['dragEnter', 'dragOver', 'drop'])
       await protocol.send('Input.dispatchDragEvent', { type, x: 300, y: 100, data });
     await check('dropped');
+  });
+
+  inspect('the code runs for a model in a subfolder, and Stored counts its scale', async (page) => {
+    writeFiles(demo, { 'repository/README.md': 'A model', ...under('repository/int8', SHARDS) });
+    await page.locator('input[webkitdirectory]').setInputFiles(demo.pathOf('repository'));
+    await opened(page, `repository/int8/${INDEX}`);
+    assert.deepEqual([await fact(page, 'Range'), await fact(page, 'Stored')], ['-1 to 3', `${8 + 4} B`]);
+    await demo.checkCode(page);
   });
 
   inspect('a dropped file opens, and its names stay text', async (page) => {

@@ -51,7 +51,7 @@ describe('work is found as it was left', needsChromium, () => {
     for (const each of [page, other]) {
       await fact(each, 'Shape');
       assert.equal(await title(each), name);
-      assert.equal(await each.getByRole('option', { selected: true }).last().getAttribute('title'), name);
+      assert.equal(await rows(each).and(each.locator('[aria-selected=true]')).getAttribute('title'), name);
     }
   });
 

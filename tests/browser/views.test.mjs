@@ -66,9 +66,11 @@ describe('the teaching views', needsChromium, () => {
           text.selectNodeContents(link);
           return text.getBoundingClientRect();
         });
-        return boxes.slice(1).map((box, index) => box.left - boxes[index].right);
+        return boxes
+          .slice(1)
+          .flatMap((box, index) => (box.top === boxes[index].top ? box.left - boxes[index].right : []));
       });
-      assert.ok(Math.min(...gaps) >= 12, `${gaps}`);
+      assert.ok(gaps.length === 5 && Math.min(...gaps) >= 12, `${gaps}`);
     },
     { viewport: { width: 320, height: 640 } },
   );
@@ -317,10 +319,17 @@ describe('the teaching views', needsChromium, () => {
       const times = await page.locator('.bar > :last-child').allTextContents();
       assert.ok(times.length >= 10);
       for (const time of times) assert.match(time, /^[\d.]+ ms$/);
-      assert.match(await page.locator('.verdict').textContent(), /in an arena: the geometric mean/);
+      const computing = page.getByRole('region', { name: 'Products and searches' });
+      for (const name of ['linear', 'nearest', 'topK', 'summarize'])
+        assert.ok((await computing.locator('code', { hasText: `${name}(` }).count()) > 0, name);
+      assert.equal(await page.locator('.verdict', { hasText: 'in an arena: the geometric mean' }).count(), 2);
       assert.equal(await page.locator('.bar.arena').count(), times.length / 3);
       for (const ratio of await page.locator('.ratio').allTextContents()) assert.match(ratio, /× (faster|slower)$|^–$/);
-      assert.deepEqual(await demo.runCode(await page.locator('.code code').textContent()), ['median ms:']);
+      assert.deepEqual(await demo.runCode(await page.locator('.code code').textContent()), [
+        'linear',
+        'nearest',
+        'unpack',
+      ]);
 
       await page.reload();
       await settled(page);

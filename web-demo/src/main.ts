@@ -5,6 +5,8 @@ import { h } from './ui/dom.js';
 import { bitsView } from './views/bits/view.js';
 import { inspectView } from './views/inspect/view.js';
 import { operatorsView } from './views/operators/view.js';
+import { shrinkView } from './views/shrink/view.js';
+import { similarView } from './views/similar/view.js';
 import { sparseView } from './views/sparse/view.js';
 import { speedView } from './views/speed/view.js';
 
@@ -22,7 +24,7 @@ function view(id: string, label: string, create: View['create']): View {
 }
 
 const HOME = view('inspect', 'Inspect', inspectView);
-const MODEL_VIEWS = [HOME];
+const MODEL_VIEWS = [HOME, view('shrink', 'Shrink', shrinkView), view('similar', 'Similar rows', similarView)];
 const VIEWS = [
   ...MODEL_VIEWS,
   view('bits', 'Bits', bitsView),

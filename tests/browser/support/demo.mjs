@@ -33,6 +33,15 @@ export async function errorOf(field) {
   return field.evaluate((input) => document.getElementById(input.getAttribute('aria-describedby')).textContent);
 }
 
+/** `folder` holds `site`, and is inside the package, so that programs run there can import it by name. */
+export async function buildDemo() {
+  mkdirSync(join(root, 'build'), { recursive: true });
+  const folder = mkdtempSync(join(root, 'build/demo-test-'));
+  const site = join(folder, 'site');
+  await build({ root: join(root, 'web-demo'), build: { outDir: site, emptyOutDir: true } });
+  return { folder, site };
+}
+
 /**
  * Builds the demo and serves it from a sub-path under a strict policy, for the tests of the enclosing suite.
  * Each of them fails on a console error or on a request that leaves the site.
@@ -43,13 +52,10 @@ export function useDemo({ policy = STRICT_POLICY } = {}) {
   let browser;
 
   before(async () => {
-    // Inside the package, so that programs run there can import it by name.
-    mkdirSync(join(root, 'build'), { recursive: true });
-    folder = mkdtempSync(join(root, 'build/demo-test-'));
-    const site = join(folder, 'site');
-    await build({ root: join(root, 'web-demo'), build: { outDir: site, emptyOutDir: true } });
+    const built = await buildDemo();
+    folder = built.folder;
     server = await serveFolders({
-      folders: { [`${SUB_PATH}files/`]: folder, [SUB_PATH]: site },
+      folders: { [`${SUB_PATH}files/`]: folder, [SUB_PATH]: built.site },
       policyFor: () => policy,
     });
     browser = await launchChromium();

@@ -35,7 +35,7 @@ export async function pick(page, name) {
 
 export async function choose(page, settings) {
   for (const [label, value] of Object.entries(settings)) {
-    const field = page.getByLabel(label, { exact: true });
+    const field = page.getByLabel(label, { exact: true }).filter({ visible: true });
     await (typeof value === 'number' ? field.fill(String(value)) : field.selectOption(value));
     await settled(page);
   }

@@ -62,3 +62,8 @@ export function saveAs(blob: Blob, fileName: string): void {
   // Nothing says when the browser has begun to read it.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** A name as a file may have it. */
+export function fileStemOf(name: string, fallback: string): string {
+  return name.replace(/[^\p{L}\p{N}.-]+/gu, '_').slice(-60) || fallback;
+}

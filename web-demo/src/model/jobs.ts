@@ -13,7 +13,10 @@ export type JobState<Result> =
 
 export type ModelWorker = WorkerClient<ModelService>;
 
-type Kind = 'open' | 'read' | 'compress' | 'compare' | symbol;
+type Kind = 'open' | 'read' | 'compress' | 'compare' | 'shrink' | symbol;
+
+/** These read a model, and so may be waiting for a server that never answers. */
+const READING_KINDS: Kind[] = ['open', 'read', 'shrink'];
 
 export interface Job<Result> {
   /** A job replaces the last of its kind, whose outcome is then never shown. */
@@ -40,13 +43,18 @@ export class Jobs {
     this.#outcome = '';
     job.show({ is: 'working' });
     if (!this.#running) void this.#drain();
-    // Work on another model may be waiting for a server that never answers.
-    else if (job.kind === 'open' && (this.#running === 'open' || this.#running === 'read')) this.#worker.cancel();
+    else if (job.kind === 'open' && READING_KINDS.includes(this.#running)) this.#worker.cancel();
   }
 
   /** For a job whose subject is no longer chosen. */
   forget(kind: Kind): void {
     this.#wanted.delete(kind);
+  }
+
+  /** Ends a job of this kind at once, where `forget` would let it run out. */
+  stop(kind: Kind): void {
+    this.forget(kind);
+    if (this.#running === kind) this.#worker.cancel();
   }
 
   #cancel(): void {

@@ -1,4 +1,4 @@
-import { formatBytes, plural } from '../text/format.js';
+import { formatBytes } from '../text/format.js';
 import { messageOf } from '../text/messages.js';
 import type { Address } from '../ui/address.js';
 import { button, h } from '../ui/dom.js';
@@ -22,8 +22,8 @@ export interface ModelView {
   show(model: OpenedModel): void;
 }
 
-export function modelLine({ source, path, format, tensors, bytes }: OpenedModel): HTMLElement[] {
-  const figures = `${format} · ${plural(tensors.length, 'tensor')} · ${formatBytes(bytes)}`;
+export function modelLine({ source, path, format, bytes }: OpenedModel): HTMLElement[] {
+  const figures = `${format} · ${formatBytes(bytes)} of tensors`;
   return [h('b', { class: 'name' }, ('files' in source && path) || source.label), note(figures)];
 }
 

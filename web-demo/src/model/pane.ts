@@ -55,6 +55,15 @@ export class Pane {
     this.#enter('working');
   }
 
+  clear(): void {
+    this.explain('');
+  }
+
+  /** Shows content that was drawn without a job. */
+  reveal(): void {
+    this.#enter('done');
+  }
+
   /** For when there is nothing to work on. */
   explain(message: string): void {
     this.abandon();
@@ -66,6 +75,7 @@ export class Pane {
     this.#content.ariaBusy = String(phase === 'working');
     this.#message.textContent = message;
     this.#notice.hidden = message === '';
+    this.element.hidden = this.#content.hidden && this.#notice.hidden;
     this.#retry.hidden = !this.#job;
   }
 }

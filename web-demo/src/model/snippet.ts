@@ -12,7 +12,7 @@ export function openingLines({ source, path }: OpenedModel, ...names: string[]):
     ];
   }
   const paths = Object.keys(source.files);
-  const main = path ?? paths[0] ?? '';
+  const main = (paths.length > 1 ? path : undefined) ?? paths[0] ?? '';
   const options = paths.length > 1 ? ', { allParts: true }' : '';
   return [
     ...(names.length > 0 ? [importOf(...names)] : []),

@@ -41,6 +41,7 @@ export class TensorList {
   readonly #onChoose: (entry: TensorEntry) => void;
   #all: TensorEntry[] = [];
   #matches: TensorEntry[] = [];
+  #usual: TensorEntry | undefined;
   #chosen: TensorEntry | undefined;
 
   /** `onChoose` is also called when the address changes, whose `row` belongs to the chosen tensor. */
@@ -61,8 +62,9 @@ export class TensorList {
     address.follow(() => this.#select(this.firstOf(this.#all)));
   }
 
-  /** Lists a model's tensors, and chooses the one in the address, or else the first. */
-  show(entries: TensorEntry[]): void {
+  /** Lists a model's tensors, and chooses the one in the address, or else `usual` or the first. */
+  show(entries: TensorEntry[], usual?: TensorEntry): void {
+    this.#usual = usual;
     this.#all = entries;
     this.#search.value = '';
     this.#filter();
@@ -72,7 +74,7 @@ export class TensorList {
 
   /** The tensor that `show` would choose. */
   firstOf(entries: TensorEntry[]): TensorEntry | undefined {
-    return this.#addressed(entries) ?? entries.toSorted(ORDERS[this.#order.value])[0];
+    return this.#addressed(entries) ?? this.#usual ?? entries.toSorted(ORDERS[this.#order.value])[0];
   }
 
   #addressed(entries: TensorEntry[]): TensorEntry | undefined {

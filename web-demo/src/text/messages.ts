@@ -41,11 +41,11 @@ const FIELD_TERMS: [RegExp, string][] = [
     '$1 cannot be symmetric. Raise Bits, or set Number type to “uint, zero point”',
   ],
   [
-    /^tensor has (NaN|-?Infinity) at index \d+; .*/,
-    'this tensor holds $1, which no scale fits. Choose float16, bfloat16 or float32',
+    /^tensor has (NaN|-?Infinity) at index .*/,
+    'as float32 this tensor holds $1, which no scale fits. Choose float16, bfloat16 or float32',
   ],
   [
-    /^tensor has (\S+) at index \d+; expected a smaller magnitude.*/,
+    /^tensor has (\S+) at index .*; expected a smaller magnitude.*/,
     'this tensor holds $1, which is too large for this type',
   ],
   [/^blockShape has (\d+) on axis 0; expected a divisor of (\d+)/, 'a block of height $1 does not divide $2 rows'],
@@ -60,7 +60,7 @@ const FILE_TERMS: [RegExp, string][] = [
   [/expected config\.json, or the config option, to say/, 'open it together with its config.json'],
   [/; readBytes\(\) gives them as stored/, ''],
   [
-    /(expected credentials|credentials go) in the option headers/,
+    /(expected credentials|credentials go) in the option headers.*/,
     'this page cannot sign in, so download the file and open that',
   ],
   [/the list of files (holds \d+ models: .*); expected one/, 'the choice $1; open one at a time'],
@@ -77,5 +77,5 @@ export function messageOf(error: unknown): string {
 
 /** A message that stands alone. A first word that is a type, such as int4, keeps its case. */
 export function asSentence(message: string): string {
-  return message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.?]$/, '$&.');
+  return message.replace(/^[a-z](?=[a-z]*\b)/, (letter) => letter.toUpperCase()).replace(/[^.?]$/, '$&.');
 }

@@ -3,10 +3,10 @@ function quote(text: string): string {
   return /^[\w .+-]*$/.test(text) ? `'${text}'` : JSON.stringify(text);
 }
 
-/** JavaScript source for a number, string, boolean, array or plain object. TypedArrays become plain arrays. */
+/** JavaScript source for a number, string, boolean, RegExp, array or plain object. TypedArrays become plain arrays. */
 export function literal(value: unknown): string {
   if (typeof value === 'string') return quote(value);
-  if (typeof value !== 'object' || value === null) return String(value);
+  if (typeof value !== 'object' || value === null || value instanceof RegExp) return String(value);
   if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, literal).join(', ')}]`;
   const entries = Object.entries(value).filter(([, entry]) => entry !== undefined);
   return entries.length === 0 ? '{}' : `{ ${entries.map(([key, entry]) => `${key}: ${literal(entry)}`).join(', ')} }`;

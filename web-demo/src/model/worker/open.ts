@@ -6,10 +6,9 @@ import { Fault, type ReportProgress } from '../../workers/protocol.js';
 import type { ModelSource, ModelSummary } from '../types.js';
 
 let last: { id: number; model: Model } | undefined;
-/** That of the call under way. A model keeps the listener that it was opened with. */
-let report: ReportProgress | undefined;
-let loadedBefore = 0;
-let loadedNow = 0;
+/** A model keeps the listener that it was opened with, which passes on to that of the call under way. */
+let onLoaded: ((loaded: number) => void) | undefined;
+let loadedSoFar = 0;
 
 /** A browser does not say why a request failed, but one whose answer the page does not ask to see needs no CORS. */
 async function whyUnreachable(url: string): Promise<string> {
@@ -28,31 +27,29 @@ async function openUrl(url: string, options: OpenModelOptions): Promise<Model> {
   }
 }
 
-function openSource(source: ModelSource, options: OpenModelOptions): Promise<Model> {
+export function openSource(source: ModelSource, options: OpenModelOptions): Promise<Model> {
   if ('url' in source) return openUrl(source.url, options);
   const [first, ...others] = Object.values(source.files);
   // A list would be taken for a whole model, and one shard may be looked at alone.
   return openModel(first && others.length === 0 ? first : { files: source.files }, options);
 }
 
-/** With `listener`, what is read from now on is reported to it. */
-export async function modelOf(source: ModelSource, listener?: ReportProgress): Promise<Model> {
-  report = listener;
-  loadedBefore = last?.id === source.id ? loadedNow : 0;
+/** What is read from now on is reported, as a share of `expectedBytes` where that is known. */
+export async function modelOf(source: ModelSource, report?: ReportProgress, expectedBytes?: number): Promise<Model> {
+  const before = last?.id === source.id ? loadedSoFar : 0;
+  onLoaded = (loaded) => {
+    loadedSoFar = loaded;
+    const fraction = expectedBytes && Math.min(1, (loaded - before) / expectedBytes);
+    if (loaded > before) report?.({ fraction, detail: `${formatBytes(loaded - before)} read` });
+  };
   if (last?.id !== source.id) {
-    const model = await openSource(source, {
-      onProgress({ loaded }) {
-        loadedNow = loaded;
-        if (loaded > loadedBefore) report?.({ detail: `${formatBytes(loaded - loadedBefore)} read` });
-      },
-    });
-    last = { id: source.id, model };
+    last = { id: source.id, model: await openSource(source, { onProgress: ({ loaded }) => onLoaded?.(loaded) }) };
   }
   return last.model;
 }
 
-export async function tensorOf(source: ModelSource, index: number, listener?: ReportProgress): Promise<ModelTensor> {
-  return (await modelOf(source, listener)).tensors[index] as ModelTensor;
+export async function tensorOf(source: ModelSource, index: number, report?: ReportProgress): Promise<ModelTensor> {
+  return (await modelOf(source, report)).tensors[index] as ModelTensor;
 }
 
 export function tokensOf({ metadata }: Model): readonly string[] {
@@ -60,11 +57,11 @@ export function tokensOf({ metadata }: Model): readonly string[] {
   return Array.isArray(tokens) ? tokens : [];
 }
 
-export async function list(source: ModelSource, listener: ReportProgress): Promise<ModelSummary> {
-  const model = await modelOf(source, listener);
-  const tensors = model.tensors.map(({ name, shape, encoding, byteLength }, index) => {
-    return { index, name, shape, encoding, bytes: byteLength };
+export async function list(source: ModelSource, report: ReportProgress): Promise<ModelSummary> {
+  const model = await modelOf(source, report);
+  const tensors = model.tensors.map(({ name, shape, encoding, byteLength, parameterByteLength }, index) => {
+    return { index, name, shape, encoding, bytes: byteLength + parameterByteLength };
   });
   const bytes = model.tensors.reduce((sum, { byteLength }) => sum + byteLength, 0);
-  return { format: model.format, path: undefined, tensors, bytes, tokenCount: tokensOf(model).length };
+  return { format: model.format, path: model.path, tensors, bytes, tokenCount: tokensOf(model).length };
 }

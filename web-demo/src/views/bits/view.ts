@@ -139,10 +139,12 @@ export function bitsView(address: Address): HTMLElement {
         cameras,
       ),
     ),
-    h(
-      'div',
-      { class: 'columns' },
-      columns.map(({ element }) => element),
+    [true, false].map((isCamera) =>
+      h(
+        'div',
+        { class: 'columns' },
+        columns.flatMap(({ widths, element }) => (Boolean(widths) === isCamera ? element : [])),
+      ),
     ),
     code.element,
   );

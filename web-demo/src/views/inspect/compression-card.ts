@@ -7,7 +7,7 @@ import { button, h } from '../../ui/dom.js';
 import { card, facts, note } from '../../ui/layout.js';
 import { ErrorChart } from './error-chart.js';
 import { HeatMap } from './heat-map/heat-map.js';
-import { fileFormatOf, ggmlShapeOf, isGgml, isPlain, isSavedInParts, type Recipe } from './recipe.js';
+import { fileFormatOf, ggmlShapeOf, isGgml, isPlain, type Recipe } from './recipe.js';
 import { RecipeForm } from './recipe-form.js';
 import { cellName, type Slice } from './slice.js';
 import { compressionSnippet } from './snippet.js';
@@ -19,9 +19,9 @@ function summary({ bytes, difference, rmsError, signalToNoise, pruned }: Compres
     Size: formatBytes(bytes),
     'Bits per weight': formatMarked((8 * bytes) / difference.data.length),
     'Of float32': formatShare(bytes, difference.data.byteLength),
-    'RMS error': formatMarked(rmsError),
+    'RMS error': nonFinite > 0 ? 'not finite' : formatMarked(rmsError),
     'Largest error': nonFinite > 0 ? 'not finite' : formatMarked(Math.max(0, -Number(min), Number(max))),
-    'Signal to noise': rmsError === 0 ? 'lossless' : `${formatMarked(signalToNoise)} dB`,
+    'Signal to noise': rmsError === 0 ? 'lossless' : nonFinite > 0 ? 'none' : `${formatMarked(signalToNoise)} dB`,
     ...(pruned && {
       Pruned: `${formatCount(pruned.count)} of ${plural(pruned.of, 'non-zero block')}, ${formatShare(pruned.count, pruned.of)}`,
     }),
@@ -29,12 +29,9 @@ function summary({ bytes, difference, rmsError, signalToNoise, pruned }: Compres
 }
 
 function describeFile({ picture: { matrixShape } }: Slice, recipe: Recipe): string {
-  if (isSavedInParts(recipe))
-    return 'A .safetensors file of three tensors: the values, row segments and column indices.';
   const shape = isGgml(recipe.dtype) ? ggmlShapeOf(matrixShape, recipe.dtype) : matrixShape;
   const reason = shape[1] === matrixShape[1] ? '' : `, since rows of ${matrixShape[1]} are not whole blocks`;
-  const indices = recipe.isSparse ? ' Its indices are not packed, so it is larger than Size.' : '';
-  return `A .${fileFormatOf(recipe)} file of one ${formatShape(shape)} matrix${reason}.${indices}`;
+  return `A .${fileFormatOf(recipe)} file of one ${recipe.isSparse ? 'sparse ' : ''}${formatShape(shape)} matrix${reason}.`;
 }
 
 /** Compresses the slice on screen whenever it or a control changes, and compares all number types on it. */

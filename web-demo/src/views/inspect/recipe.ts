@@ -50,11 +50,6 @@ export function isGgml(dtype: string): dtype is EncodableGgmlType {
   return Object.hasOwn(GGML_BLOCKS, dtype);
 }
 
-/** The values of a sparse tensor have one scale at most, so with more they are saved beside its indices. */
-export function isSavedInParts({ dtype, scaling, isSparse }: Recipe): boolean {
-  return isSparse && !isCast(dtype) && scaling.blockSize !== undefined;
-}
-
 export function fileFormatOf({ dtype }: Recipe): 'gguf' | 'safetensors' {
   return isGgml(dtype) ? 'gguf' : 'safetensors';
 }
@@ -82,7 +77,7 @@ export function ggmlShapeOf([rows, columns]: readonly [number, number], type: En
   throw new Error(`${type} has blocks of ${block} values, which do not divide ${rows * columns}. Choose another type.`);
 }
 
-/** The narrowest dtype that can number the blocks of a row. */
-export function indexDTypeFor(blocksPerRow: number): QuantizedDType & `uint${number}` {
-  return `uint${Math.max(1, Math.ceil(Math.log2(blocksPerRow)))}` as 'uint1';
+/** The narrowest dtype of indices that can number the blocks of a row. */
+export function indexDTypeFor(blocksPerRow: number): 'uint8' | 'uint16' | 'uint32' {
+  return blocksPerRow <= 2 ** 8 ? 'uint8' : blocksPerRow <= 2 ** 16 ? 'uint16' : 'uint32';
 }

@@ -20,8 +20,3 @@ export function cellName({ entry, address }: Slice, index: number): string {
 export function exactText({ data }: Picture, value: number | bigint): string {
   return data instanceof Float32Array ? formatFloat32(Number(value)) : String(value);
 }
-
-/** The tensor's name, as a file may have it. */
-export function fileStemOf({ name }: TensorEntry): string {
-  return name.replace(/[^\p{L}\p{N}.-]+/gu, '_').slice(-60) || 'tensor';
-}

@@ -50,9 +50,3 @@ export function cutFrom(row: number, shape: readonly number[]): Cut {
   if (axis === 0) return { ...cut, rows: shownRows };
   return { ...cut, rows: [outer, outer + 1], elements: [inner * rowLength, (inner + height) * rowLength] };
 }
-
-/** The first axis longer than 1 runs down the matrix, and the rest run across. A vector is one row. */
-export function matrixShapeOf(shape: readonly number[]): [number, number] {
-  const [first = 1, ...rest] = shape.filter((size) => size !== 1);
-  return rest.length === 0 ? [1, first] : [first, countOf(rest)];
-}

@@ -1,8 +1,9 @@
 import { openingLines } from '../../model/snippet.js';
+import { countOf } from '../../numeric.js';
 import { importLine, literal, logLine, roundedLogLine } from '../../text/snippet.js';
 import { ggmlShapeOf, indexDTypeFor, isCast, isGgml, type Recipe } from './recipe.js';
 import type { Slice } from './slice.js';
-import type { CompressionResult } from './types.js';
+import type { CompressionResult, SliceAddress } from './types.js';
 
 function pruningLines(
   count: number,
@@ -16,9 +17,9 @@ function pruningLines(
     `const blockOf = (i) => ${height * width === 1 ? 'i' : blockOf};`,
     `const peaks = new Float32Array(${Math.ceil(rows / height) * blocksPerRow});`,
     'matrix.data.forEach((x, i) => { peaks[blockOf(i)] = Math.max(peaks[blockOf(i)], Math.abs(x)); });',
-    'const ascending = [...peaks.keys()].filter((b) => peaks[b] > 0).sort((a, b) => peaks[a] - peaks[b]);',
-    `const dropped = new Set(ascending.slice(0, ${count}));`,
-    'const pruned = { ...matrix, data: matrix.data.map((x, i) => (dropped.has(blockOf(i)) ? 0 : x)) };',
+    `const smallest = topK(peaks, summarize(peaks).zeros + ${count}, { largest: false });`,
+    'for (const block of smallest.indices.data) peaks[block] = 0;',
+    'const pruned = { ...matrix, data: matrix.data.map((x, i) => (peaks[blockOf(i)] === 0 ? 0 : x)) };',
     '',
   ];
 }
@@ -31,7 +32,7 @@ function storingLines(
   if (isGgml(dtype)) {
     return [
       `const stored = quantizeGgml({ ...${input}, shape: ${literal(ggmlShapeOf(shape, dtype))} }, '${dtype}');`,
-      'const restored = dequantizeGgml(stored);',
+      'const restored = dequantize(stored);',
       'const bytes = stored.data.byteLength;',
     ];
   }
@@ -48,16 +49,29 @@ function storingLines(
     `const stored = ${store};`,
     `const restored = densify({ ...sparse, values: ${restore} });`,
     'const { segments, indices } = sparse.levels[1];',
-    `const indexBytes = 4 * segments.length + pack(indices, '${indexDTypeFor(shape[1] / blockShape[1])}').data.length;`,
+    `const indexBytes = segments.byteLength + cast(indices, '${indexDTypeFor(shape[1] / blockShape[1])}').data.byteLength;`,
     `const bytes = indexBytes + ${sizes.join(' + ')};`,
   ];
 }
 
 function functionsFor({ dtype, isSparse }: Recipe): string[] {
-  if (isGgml(dtype)) return ['quantizeGgml', 'dequantizeGgml'];
+  if (isGgml(dtype)) return ['quantizeGgml', 'dequantize'];
   return [
     ...(isCast(dtype) ? ['cast'] : ['quantize', 'dequantize']),
-    ...(isSparse ? ['sparsify', 'densify', 'pack'] : []),
+    ...(isSparse ? ['sparsify', 'densify', 'cast'] : []),
+  ];
+}
+
+function readingLines({ index, cut: { rows, elements, start, shape } }: SliceAddress): string[] {
+  if (!elements)
+    return [`const { data } = await model.tensors[${index}].readFloat32(${rows ? literal({ rows }) : ''});`];
+  return [
+    `const data = new Float32Array(${countOf(shape)});`,
+    `let at = ${-start}; // Where the next piece starts in data`,
+    `for await (const piece of model.tensors[${index}].pieces()) {`,
+    '  if (at + piece.length > 0) data.set(piece.subarray(Math.max(0, -at), data.length - at), Math.max(0, at));',
+    '  if ((at += piece.length) >= data.length) break;',
+    '}',
   ];
 }
 
@@ -67,19 +81,20 @@ export function compressionSnippet(
   recipe: Recipe,
   result: CompressionResult,
 ): string[] {
-  const { rows, elements } = address.cut;
   const { matrixShape } = picture;
   const { pruned } = result;
   return [
-    importLine(...functionsFor(recipe)),
+    importLine('summarize', ...functionsFor(recipe), ...(pruned ? ['topK'] : [])),
     ...openingLines(model),
-    `const { data } = await model.tensors[${address.index}].readFloat32(${rows ? literal({ rows }) : ''});`,
-    `const matrix = { data${elements ? `: data.subarray(${elements.join(', ')})` : ''}, shape: ${literal(matrixShape)} };`,
+    ...readingLines(address),
+    `const matrix = { data, shape: ${literal(matrixShape)} };`,
     '',
     ...(pruned ? pruningLines(pruned.count, matrixShape, recipe.blockShape) : []),
     ...storingLines(pruned ? 'pruned' : 'matrix', matrixShape, recipe),
-    'const squares = restored.data.reduce((sum, x, i) => sum + (x - matrix.data[i]) ** 2, 0);',
+    'const error = summarize(restored.data.map((x, i) => x - data[i]));',
     logLine('bytes', result.bytes),
-    roundedLogLine('Math.sqrt(squares / matrix.data.length)', result.rmsError),
+    ...(Number.isFinite(result.rmsError)
+      ? [roundedLogLine('Math.hypot(error.mean, error.deviation)', result.rmsError)]
+      : []),
   ];
 }

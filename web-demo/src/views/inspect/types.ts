@@ -42,12 +42,9 @@ export interface Pruned {
   of: number;
 }
 
-export interface Loss {
+export interface CompressionResult {
   rmsError: number;
   signalToNoise: number;
-}
-
-export interface CompressionResult extends Loss {
   difference: Picture;
   bytes: number;
   pruned: Pruned | undefined;

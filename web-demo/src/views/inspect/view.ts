@@ -1,5 +1,5 @@
 import type { CurrentModel } from '../../model/current.js';
-import { saveAs } from '../../model/files.js';
+import { fileStemOf, saveAs } from '../../model/files.js';
 import { type Job, Jobs } from '../../model/jobs.js';
 import { ModelOpener, modelLine } from '../../model/opener.js';
 import { Pane } from '../../model/pane.js';
@@ -10,7 +10,7 @@ import { button, h } from '../../ui/dom.js';
 import { viewHeading } from '../../ui/layout.js';
 import { CompressionCard } from './compression-card.js';
 import { fileEndingOf, type Recipe } from './recipe.js';
-import { fileStemOf, type Slice } from './slice.js';
+import type { Slice } from './slice.js';
 import { cutFrom } from './slicing.js';
 import { TensorCard } from './tensor-card.js';
 import type { SliceAddress } from './types.js';
@@ -78,11 +78,11 @@ export function inspectView(pageAddress: Address, current: CurrentModel): HTMLEl
   function download(): void {
     if (!chosen) return;
     const { entry, address } = chosen;
-    write(`${fileStemOf(entry)}.npy`, (worker, report) => worker.call('writeNpy', address, report));
+    write(`${fileStemOf(entry.name, 'tensor')}.npy`, (worker, report) => worker.call('writeNpy', address, report));
   }
 
   function saveCompressed({ entry, address }: Slice, recipe: Recipe): void {
-    const name = fileStemOf(entry);
+    const name = fileStemOf(entry.name, 'tensor');
     const rows = address.cut.shownRows ? `.from-row-${address.cut.shownRows[0]}` : '';
     write(`${name}${rows}.${fileEndingOf(recipe)}`, (worker) =>
       worker.call('writeCompressed', { address, recipe, name }),
@@ -95,7 +95,7 @@ export function inspectView(pageAddress: Address, current: CurrentModel): HTMLEl
     jobs,
     heading: viewHeading(
       'Inspect a model',
-      'Drop a file, its shards or its folder on this page: safetensors, GGUF, ONNX, PyTorch, TFLite, TensorFlow.js, OpenVINO or NumPy.',
+      'Drop a file or a folder here: safetensors, GGUF, ONNX, PyTorch, TFLite, TensorFlow.js, OpenVINO or NumPy.',
     ),
     async prepare(opened, worker, report) {
       const first = list.firstOf(opened.tensors);

@@ -3,6 +3,7 @@ import { formatNumber } from '../../text/format.js';
 import { h, styled } from '../../ui/dom.js';
 
 export interface ChartRow {
+  group: string;
   name: string;
   code: string;
   measurement?: Measurement;

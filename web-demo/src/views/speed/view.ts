@@ -1,46 +1,24 @@
 import { geometricMean } from '../../../../bench/report.js';
 import { plural } from '../../text/format.js';
 import { messageOf } from '../../text/messages.js';
-import { importLine } from '../../text/snippet.js';
 import { Activity } from '../../ui/activity.js';
 import type { Address } from '../../ui/address.js';
 import { CodePanel } from '../../ui/code-panel.js';
 import { button, h } from '../../ui/dom.js';
 import { fieldRow, keepUpdated, selectField } from '../../ui/fields.js';
-import { note, viewHeading } from '../../ui/layout.js';
+import { card, note, viewHeading } from '../../ui/layout.js';
 import { recall, remember } from '../../ui/session.js';
 import { Cancelled, WorkerClient } from '../../workers/client.js';
 import { type ChartRow, chartRow, speedUp, timesOf } from './chart.js';
+import { timingSnippet } from './snippet.js';
 import type { SpeedService } from './worker.js';
-
-function timingSnippet(side: number, isFresh: boolean): string[] {
-  return [
-    isFresh ? importLine('unpack') : importLine('Arena', 'unpack'),
-    '',
-    `const count = ${side} * ${side};`,
-    ...(isFresh
-      ? ['const data = new Uint8Array(count / 2);']
-      : [
-          'const arena = new Arena(2 * count); // Ordinary arrays work too, and are copied in and out.',
-          'const data = arena.allocate(Uint8Array, count / 2);',
-          'const out = arena.allocate(Int8Array, count);',
-        ]),
-    "const packed = { data: data.fill(0x87), dtype: 'int4' };",
-    'const times = Array.from({ length: 15 }, () => {',
-    '  const start = performance.now();',
-    `  unpack(packed${isFresh ? '' : ', { out }'});`,
-    '  return performance.now() - start;',
-    '});',
-    "console.log('median ms:', times.sort((a, b) => a - b)[7]);",
-  ];
-}
 
 function verdict(rows: ChartRow[], isFresh: boolean): string {
   const ratiosOf = (kind: 'library' | 'arena'): number[] =>
     rows.flatMap(({ measurement }) => (measurement && speedUp(timesOf(measurement, isFresh), kind)) ?? []);
   const mean = (ratios: number[]): string => `${geometricMean(ratios).toFixed(1)}×`;
   const [ratios, arenaRatios] = [ratiosOf('library'), ratiosOf('arena')];
-  if (ratios.length === 0) return 'Run it to see median times. Each result is first checked against the plain loop.';
+  if (ratios.length === 0) return 'Not timed yet.';
   const inArena = arenaRatios.length > 0 ? `, and ${mean(arenaRatios)} in an arena` : '';
   return `${mean(ratios)} the speed of plain JavaScript${inArena}: the geometric mean of ${plural(ratios.length, 'workload')}.`;
 }
@@ -60,10 +38,9 @@ export function speedView(address: Address): HTMLElement {
     ['fresh', 'New'],
   ]);
   const start = button('Run the benchmark', () => whileBusy(measureAll), { class: 'primary' });
-  const summary = h('p', { class: 'verdict' });
   const error = h('p', { class: 'error banner', role: 'alert' });
-  const chart = h('ol', { class: 'chart', 'aria-label': 'Workloads' });
-  const code = new CodePanel('Time one call yourself');
+  const charts = h('div', { class: 'stack' });
+  const code = new CodePanel('Time calls yourself');
   let workloads: ChartRow[] = [];
   let isBusy = false;
 
@@ -73,8 +50,16 @@ export function speedView(address: Address): HTMLElement {
   function draw(): void {
     const isFresh = results.value === 'fresh';
     const rows = workloads.map((workload) => runs[size.value]?.[workload.name] ?? workload);
-    summary.textContent = verdict(rows, isFresh);
-    chart.replaceChildren(...rows.map((row) => chartRow(row, isFresh)));
+    const cards = [...new Set(rows.map(({ group }) => group))].map((group) => {
+      const members = rows.filter((row) => row.group === group);
+      const chart = h(
+        'ol',
+        { class: 'chart' },
+        members.map((row) => chartRow(row, isFresh)),
+      );
+      return card(group, h('p', { class: 'verdict' }, verdict(members, isFresh)), chart);
+    });
+    charts.replaceChildren(...cards);
     code.show(timingSnippet(Number(size.value), isFresh));
   }
 
@@ -134,13 +119,12 @@ export function speedView(address: Address): HTMLElement {
       'div',
       { class: 'card' },
       h('div', { class: 'title-row bottom' }, fieldRow(size, results), start),
-      summary,
       note(
-        'Bars are times, so shorter is better. The figure on the right compares tensorbits with plain JS. Arrays in an arena lie in the memory of the kernels, so nothing is copied in or out.',
+        'Each result is first checked against the plain loop. Bars are median times, so shorter is better, and the figure on the right compares tensorbits with plain JS. Arrays in an arena lie in the memory of the kernels, so nothing is copied in or out.',
       ),
       error,
-      chart,
     ),
+    charts,
     code.element,
     activity.element,
   );

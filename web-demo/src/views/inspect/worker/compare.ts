@@ -1,8 +1,8 @@
-import { take } from 'tensorbits';
+import { summarize, take } from 'tensorbits';
 import { range } from '../../../numeric.js';
 import { FLOAT_DTYPES, GGML_BLOCKS, ggmlShapeOf, isGgml, type NumberType, plainRecipe } from '../recipe.js';
 import type { Comparison, Matrix } from '../types.js';
-import { lossOf, roundTrip } from './compress.js';
+import { differenceOf, rmsErrorOf, roundTrip } from './compress.js';
 
 const SAMPLED_ELEMENTS = 2 ** 18;
 const TYPES = [
@@ -31,14 +31,15 @@ function fittedTo(dtype: NumberType, sample: Matrix, whole: Matrix): Matrix {
 
 /** The size and the error of every number type that can hold the matrix. */
 export function compare(matrix: Matrix): Comparison {
-  if (!matrix.data.every(Number.isFinite)) throw new Error('it has values that are not finite as float32.');
+  const { nans, infinities } = summarize(matrix.data);
+  if (nans + infinities > 0) throw new Error('it has values that are not finite as float32.');
   const sample = sampleOf(matrix);
   const comparison: Comparison = { count: sample.data.length, points: [], unfit: [] };
   for (const dtype of TYPES) {
     try {
       const fitted = fittedTo(dtype, sample, matrix);
       const { restored, bytes } = roundTrip(fitted, plainRecipe(dtype));
-      const { rmsError } = lossOf(fitted, restored.data);
+      const rmsError = rmsErrorOf(differenceOf(fitted, restored.data));
       if (Number.isFinite(rmsError))
         comparison.points.push({ dtype, bits: (8 * bytes) / fitted.data.length, rmsError });
       else comparison.unfit.push(dtype);

@@ -3,26 +3,24 @@ import {
   cast,
   densify,
   dequantize,
-  dequantizeGgml,
-  pack,
   quantize,
   quantizeGgml,
   sparsify,
+  summarize,
   type Tensor,
 } from 'tensorbits';
 import type { Writable } from 'tensorbits/models';
 import { blaming } from '../../../workers/serve.js';
-import { ggmlShapeOf, indexDTypeFor, isCast, isGgml, isSavedInParts, type Recipe } from '../recipe.js';
-import type { CompressionResult, Loss, Matrix, Pruned } from '../types.js';
+import { ggmlShapeOf, indexDTypeFor, isCast, isGgml, type Recipe } from '../recipe.js';
+import type { CompressionResult, Matrix, Pruned } from '../types.js';
 import { prune } from './prune.js';
-import { pictureOf } from './statistics.js';
+import { pictureOf, rmsOf } from './statistics.js';
 
-type CsrLevel = Extract<CompleteSparseTensor['levels'][number], { format: 'csr' }>;
+type Level = CompleteSparseTensor['levels'][number];
+type CsrLevel = Extract<Level, { format: 'csr' }>;
 
 interface RoundTrip {
   stored: Writable;
-  /** Saved in place of `stored`, by what follows the tensor's name. */
-  parts?: Record<string, Writable> | undefined;
   restored: Tensor<'float32'>;
   bytes: number;
 }
@@ -30,7 +28,7 @@ interface RoundTrip {
 function encode(values: Tensor<'float32'>, { dtype, scaling }: Recipe): RoundTrip {
   if (isGgml(dtype)) {
     const stored = quantizeGgml({ ...values, shape: ggmlShapeOf(values.shape as Matrix['shape'], dtype) }, dtype);
-    return { stored, restored: dequantizeGgml(stored), bytes: stored.data.byteLength };
+    return { stored, restored: dequantize(stored), bytes: stored.data.byteLength };
   }
   if (isCast(dtype)) {
     const stored = cast(values, dtype);
@@ -48,14 +46,14 @@ function storeDense(values: Tensor<'float32'>, recipe: Recipe): RoundTrip {
 function storeSparse(matrix: Tensor<'float32'>, recipe: Recipe): RoundTrip {
   const sparse = blaming('block', () => sparsify(matrix, { blockShape: recipe.blockShape }));
   const { stored, restored, bytes } = storeDense(sparse.values, recipe);
-  const { segments, indices, size } = sparse.levels[1] as CsrLevel;
-  const parts = { values: stored, segments, indices: pack(indices, indexDTypeFor(size)) };
+  const [outer, level, ...inner] = sparse.levels as [Level, CsrLevel, ...Level[]];
+  const indices = cast(level.indices, indexDTypeFor(level.size)).data;
+  const levels = [outer, { ...level, indices }, ...inner];
   return {
     // A fill is a code, and the default one is that of zero.
-    stored: { ...sparse, values: stored as Tensor, fill: undefined },
-    parts: isSavedInParts(recipe) ? parts : undefined,
+    stored: { ...sparse, levels, values: stored as Tensor, fill: undefined },
     restored: densify({ ...sparse, values: restored }),
-    bytes: bytes + 4 * segments.length + parts.indices.data.length,
+    bytes: bytes + 4 * level.segments.length + indices.byteLength,
   };
 }
 
@@ -65,19 +63,21 @@ export function roundTrip(original: Matrix, recipe: Recipe): RoundTrip & { prune
   return { ...(recipe.isSparse ? storeSparse : storeDense)(matrix, recipe), pruned };
 }
 
-export function lossOf({ data }: Matrix, restored: Float32Array): Loss {
-  let [signal, noise] = [0, 0];
-  for (let i = 0; i < data.length; i++) {
-    const value = data[i] as number;
-    signal += value * value;
-    noise += ((restored[i] as number) - value) ** 2;
-  }
-  return { rmsError: Math.sqrt(noise / data.length), signalToNoise: 10 * Math.log10(signal / noise) };
+export function differenceOf({ data }: Matrix, restored: Float32Array): Float32Array {
+  return restored.map((value, i) => value - (data[i] as number));
+}
+
+/** Infinite if a number became infinite or NaN, or was. */
+export function rmsErrorOf(difference: Float32Array): number {
+  const summary = summarize(difference);
+  return summary.nans + summary.infinities > 0 ? Number.POSITIVE_INFINITY : rmsOf(summary);
 }
 
 /** Compresses and restores a matrix, and measures what was lost. */
 export function compress(original: Matrix, recipe: Recipe): CompressionResult {
   const { restored, bytes, pruned } = roundTrip(original, recipe);
-  const difference = original.data.map((value, i) => (restored.data[i] as number) - value);
-  return { difference: pictureOf(difference, original.shape), bytes, pruned, ...lossOf(original, restored.data) };
+  const difference = differenceOf(original, restored.data);
+  const rmsError = rmsErrorOf(difference);
+  const signalToNoise = 20 * Math.log10(rmsOf(summarize(original.data)) / rmsError);
+  return { difference: pictureOf(difference, original.shape), bytes, pruned, rmsError, signalToNoise };
 }

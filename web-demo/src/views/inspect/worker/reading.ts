@@ -1,65 +1,59 @@
 // Reads slices, keeping the last.
-import { unpack } from 'tensorbits';
-import type { ModelTensor, Writable } from 'tensorbits/models';
+import { cast, densify, type Tensor, unpack } from 'tensorbits';
+import type { ModelTensor } from 'tensorbits/models';
 import { tensorOf } from '../../../model/worker/open.js';
-import { countOf } from '../../../numeric.js';
-import { formatCount } from '../../../text/format.js';
+import { countOf, matrixShapeOf } from '../../../numeric.js';
 import type { ReportProgress } from '../../../workers/protocol.js';
-import { type Cut, matrixShapeOf } from '../slicing.js';
+import type { Cut } from '../slicing.js';
 import type { Matrix, Picture, SliceAddress, Values } from '../types.js';
 import { pictureOf } from './statistics.js';
 
-const MOST_ELEMENTS_READ = 2 ** 28;
 const WIDER_THAN_FLOAT32 = /^(u?int(2[5-9]|[3-6]\d)|float64)$/;
 
-interface Rows {
-  floats: Float32Array;
-  exact: Values;
-}
-
-let lastRows: (Rows & { key: string }) | undefined;
+let last: { key: string; values: Values } | undefined;
 
 /** The stored values, where they are the tensor's numbers and float32 would round them. */
-async function wideValues(tensor: ModelTensor, rows: Cut['rows']): Promise<Values | undefined> {
+async function wideValues(tensor: ModelTensor, { rows, elements }: Cut): Promise<Values | undefined> {
   if (!WIDER_THAN_FLOAT32.test(tensor.stored.dtype)) return undefined;
-  const stored = await tensor.read({ rows });
-  if ('scale' in stored || !WIDER_THAN_FLOAT32.test(stored.dtype)) return undefined;
-  return (stored.bitOrder ? unpack(stored) : stored).data as Values;
+  const stored = await tensor.readStored({ rows });
+  const dense = ('levels' in stored ? densify(stored) : stored) as Tensor;
+  if ('scale' in dense || !WIDER_THAN_FLOAT32.test(dense.dtype)) return undefined;
+  const values = (dense.bitOrder ? unpack(dense) : dense).data as Values;
+  return elements ? values.slice(...elements) : values;
 }
 
-/** The writer would round a sparse tensor to float32, so one of wider numbers is made dense first. */
-export async function unrounded(tensor: ModelTensor): Promise<Writable> {
-  const isAtRisk = WIDER_THAN_FLOAT32.test(tensor.stored.dtype) && (await tensor.readSparse());
-  const data = isAtRisk && (await wideValues(tensor, undefined));
-  return data ? { data, shape: tensor.shape } : tensor;
-}
-
-async function rowsAt(address: SliceAddress, report?: ReportProgress): Promise<Rows> {
-  const { rows } = address.cut;
-  const key = [address.source.id, address.index, rows].join();
-  if (lastRows?.key === key) return lastRows;
-  const tensor = await tensorOf(address.source, address.index, report);
-  const count = countOf(rows ? [rows[1] - rows[0], ...tensor.shape.slice(1)] : tensor.shape);
-  if (count === 0) throw new Error('it has no elements.');
-  if (count > MOST_ELEMENTS_READ) {
-    throw new Error(
-      `one row of its first axis has ${formatCount(count)} elements, too many to hold. It can still be downloaded.`,
-    );
+/** A part of a row of the first axis, which may be too long to hold. */
+async function partOfRow(tensor: ModelTensor, { start, shape }: Cut): Promise<Float32Array> {
+  const data = new Float32Array(countOf(shape));
+  let at = -start;
+  for await (const piece of tensor.pieces()) {
+    if (at + piece.length > 0) data.set(piece.subarray(Math.max(0, -at), data.length - at), Math.max(0, at));
+    at += piece.length;
+    if (at >= data.length) break;
   }
-  lastRows = undefined;
-  const floats = (await tensor.readFloat32({ rows })).data;
-  lastRows = { key, floats, exact: (await wideValues(tensor, rows)) ?? floats };
-  return lastRows;
+  return data;
+}
+
+async function floatsOf(tensor: ModelTensor, cut: Cut): Promise<Float32Array> {
+  return cut.elements ? partOfRow(tensor, cut) : (await tensor.readFloat32({ rows: cut.rows })).data;
+}
+
+async function valuesAt({ source, index, cut }: SliceAddress, report?: ReportProgress): Promise<Values> {
+  const key = [source.id, index, cut.start].join();
+  if (last?.key !== key) {
+    if (countOf(cut.shape) === 0) throw new Error('it has no elements.');
+    const tensor = await tensorOf(source, index, report);
+    last = { key, values: (await wideValues(tensor, cut)) ?? (await floatsOf(tensor, cut)) };
+  }
+  return last.values;
 }
 
 export async function matrixAt(address: SliceAddress, report?: ReportProgress): Promise<Matrix> {
-  const { elements = [], shape } = address.cut;
-  return { data: (await rowsAt(address, report)).floats.subarray(...elements), shape: matrixShapeOf(shape) };
+  const values = await valuesAt(address, report);
+  const data = values instanceof Float32Array ? values : cast(values, 'float32').data;
+  return { data, shape: matrixShapeOf(address.cut.shape) };
 }
 
 export async function pictureAt(address: SliceAddress, report: ReportProgress): Promise<Picture> {
-  const { elements, shape } = address.cut;
-  const { exact } = await rowsAt(address, report);
-  // A message would carry the whole buffer of a subarray.
-  return pictureOf(elements ? exact.slice(...elements) : exact, matrixShapeOf(shape));
+  return pictureOf(await valuesAt(address, report), matrixShapeOf(address.cut.shape));
 }

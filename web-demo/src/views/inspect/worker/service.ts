@@ -7,7 +7,7 @@ import { fileFormatOf, type Recipe } from '../recipe.js';
 import type { SliceAddress } from '../types.js';
 import { compare } from './compare.js';
 import { compress, roundTrip } from './compress.js';
-import { matrixAt, pictureAt, unrounded } from './reading.js';
+import { matrixAt, pictureAt } from './reading.js';
 
 const NUMPY_DTYPE = /^(bool|u?int(8|16|32|64)|float(16|32|64))$/;
 
@@ -27,14 +27,13 @@ export const inspectService = {
   compress: async ({ address, recipe }: Trial) => compress(await matrixAt(address), recipe),
   compare: async (address: SliceAddress) => compare(await matrixAt(address)),
   async writeCompressed({ address, recipe, name }: Trial & { name: string }): Promise<Blob> {
-    const { stored, parts } = roundTrip(await matrixAt(address), recipe);
-    const named = Object.entries(parts ?? {}).map(([role, part]) => [`${name}.${role}`, part] as const);
-    return blobOf(writeModel(fileFormatOf(recipe), parts ? named : [[name, stored]]));
+    const { stored } = roundTrip(await matrixAt(address), recipe);
+    return blobOf(writeModel(fileFormatOf(recipe), [[name, stored]]));
   },
   async writeNpy(address: SliceAddress, report: ReportProgress): Promise<Blob> {
     const tensor = await tensorOf(address.source, address.index);
     const expectedSize = NUMPY_DTYPE.test(tensor.encoding) ? tensor.byteLength : 4 * countOf(tensor.shape);
-    const file = writeModel('npy', { tensor: await unrounded(tensor) });
+    const file = writeModel('npy', { tensor });
     return blobOf(file, (size) => report({ fraction: size / Math.max(size, expectedSize) }));
   },
 };
