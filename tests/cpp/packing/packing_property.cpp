@@ -17,8 +17,7 @@ uint64_t codeFor(Exact value, DType dtype) {
 }
 
 Exact exactOf(uint64_t code, DType dtype) {
-  if (!dtype.isInteger()) return static_cast<Exact>(reference::numberOf(code, dtype));
-  return dtype.isSigned() && code >> (dtype.bits - 1) != 0 ? code - (Exact{1} << dtype.bits) : code;
+  return dtype.isInteger() ? reference::integerOf(code, dtype) : static_cast<Exact>(reference::numberOf(code, dtype));
 }
 
 DType containerOf(DType dtype) { return {dtype.kind, std::max<uint8_t>(8, std::bit_ceil(dtype.bits))}; }

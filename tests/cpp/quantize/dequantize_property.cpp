@@ -81,8 +81,12 @@ std::string dequantizeAgrees(Choices& choices) {
       const Float product = difference * static_cast<Float>(parameter(scale));
       return quantization.offset ? product + static_cast<Float>(parameter(offset)) : product;
     };
-    const double difference = x - (quantization.zeroPoint ? parameter(zeroPoint) : 0);
-    const double value = expected.dtype == kFloat64 ? valueIn(difference) : valueIn(static_cast<float>(difference));
+    const auto valueOf = [&](auto difference) {
+      return expected.dtype == kFloat64 ? valueIn(static_cast<double>(difference)) : valueIn(static_cast<float>(difference));
+    };
+    const double origin = quantization.zeroPoint ? parameter(zeroPoint) : 0;
+    const bool areIntegers = dtype.isInteger() && !quantization.codebook && zeroPointType.isInteger();
+    const double value = areIntegers ? valueOf(reference::integerOf(code, dtype) - static_cast<int64_t>(origin)) : valueOf(x - origin);
     expected.codes.push_back(codeOf(value, expected.dtype));
   }
   Result result;

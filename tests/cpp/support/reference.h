@@ -10,6 +10,7 @@ namespace tensorbits::testing::reference {
 Bytes store(const Sample& sample, bool junk);
 Codes load(const Bytes& bytes, const Sample& description);
 
+__int128_t integerOf(uint64_t code, DType dtype);
 double numberOf(uint64_t code, DType dtype);
 /// Integers wrap. Small floats are found by a search among all their codes.
 uint64_t codeOf(double number, DType dtype, bool saturate = true);

@@ -64,6 +64,10 @@ uint64_t nearestMagnitude(double magnitude, DType dtype) {
 
 }  // namespace
 
+__int128_t integerOf(uint64_t code, DType dtype) {
+  return dtype.isSigned() && code >> (dtype.bits - 1) != 0 ? code - (__int128_t{1} << dtype.bits) : code;
+}
+
 double numberOf(uint64_t code, DType dtype) {
   const uint64_t signBit = uint64_t{1} << (dtype.bits - 1);
   if (dtype.isSigned()) return static_cast<double>(static_cast<int64_t>((code ^ signBit) - signBit));
