@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "core/simd.h"
@@ -61,6 +62,11 @@ HWY_INLINE V shiftDown(V low, V high, V factors) {
 constexpr size_t stepsWithSlack(size_t count, unsigned bits) {
   const size_t wholeBytes = count / 8 * bits;
   return wholeBytes < kVectorBytes ? 0 : (wholeBytes - kVectorBytes) / (size_t{2} * bits);
+}
+
+/// The steps for `count` values that `following` more come after. The last one may go into those.
+constexpr size_t stepsBeforeTail(size_t count, size_t following, unsigned bits) {
+  return std::min((count + kStep - 1) / kStep, stepsWithSlack(count + following, bits));
 }
 
 /// Bounds on what `stepsWithSlack` leaves over, rounded up to whole steps with their slack.

@@ -233,17 +233,19 @@ bool packSteps(const uint8_t* in, uint8_t* stream, size_t steps, DType dtype, Bi
 }
 
 /// `kMindSpore` counts as `kMsb`: the caller reverses its bits.
-bool packInOrder(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order) {
+bool packInOrder(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order,
+                 size_t following) {
   const size_t size = dtype.unpackedSize();
   if (!dtype.isAlwaysPacked()) {
     order != BitOrder::kLsb ? reverseBytes(elements, stream, count, size) : copyBytes(stream, elements, count * size);
     return true;
   }
   const Footprint footprint(dtype, order);
-  const size_t steps = stepsWithSlack(count, footprint.bits);
+  const size_t steps = stepsBeforeTail(count, following, footprint.bits);
   const bool bodyFits = packSteps(elements, stream, steps, dtype, order);
 
   const size_t done = steps * kStep;
+  if (done >= count) return bodyFits;
   const size_t tail = count - done;
   std::array<uint8_t, kTailElementBytes> paddedElements;
   clear(paddedElements);
@@ -256,9 +258,9 @@ bool packInOrder(const uint8_t* elements, uint8_t* stream, size_t count, DType d
 
 }  // namespace
 
-bool packBits(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order) {
+bool packBits(const uint8_t* elements, uint8_t* stream, size_t count, DType dtype, BitOrder order, size_t following) {
   if (dtype.bits == 0) return allWithin(elements, count, kUint8, 0, 0);
-  const bool fits = packInOrder(elements, stream, count, dtype, order);
+  const bool fits = packInOrder(elements, stream, count, dtype, order, following);
   if (order == BitOrder::kMindSpore) reverseBits(stream, stream, streamBytes(count, dtype.bits));
   return fits;
 }

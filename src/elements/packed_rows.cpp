@@ -95,7 +95,7 @@ void unpackLengthenedRows(const uint8_t* stored, unsigned firstBit, uint8_t* ele
     uint8_t* out = elements + done * rowSize;
     const bool hasGaps = count > 1 && row.length != rows.length;
     unpackBits(stream, firstBit, hasGaps ? unpacked.data() : out, (count - 1) * row.length + rows.length, rows.dtype,
-               rows.order);
+               rows.order, count == 1 && done + 1 < rows.count ? rows.length : 0);
     if (hasGaps) restrideRows(unpacked.data(), row.unpackedBytes, out, rowSize, count, rowSize);
   }
 }
@@ -111,7 +111,8 @@ bool packLengthenedRows(const uint8_t* elements, uint8_t* stored, const PackedRo
     const uint8_t* in = elements + done * rowSize;
     uint8_t* out = stored + done * rows.stride;
     if (count == 1) {
-      fits &= packBits(in, out, rows.length, rows.dtype, rows.order);
+      const bool runsOn = done + 1 < rows.count && row.length == rows.length;
+      fits &= packBits(in, out, rows.length, rows.dtype, rows.order, runsOn ? rows.length : 0);
       std::fill(out + row.usedBytes, out + rows.stride, 0);
       continue;
     }

@@ -7,7 +7,7 @@
 namespace tensorbits {
 namespace {
 
-/// A tile holds up to about twice this many windows.
+/// A tile holds up to about twice this many windows, or four times where the input lies in memory.
 constexpr size_t kTileWindows = 16;
 /// Rows of a tile that are a power of two apart would fight over a few cache sets.
 constexpr int64_t kRowPadding = 64;
@@ -85,7 +85,7 @@ class TileMover {
     for (; productOf(tile_) * itemBytes_ < window && !sameShape(tile_, sizes_); run *= 2) {
       // Short writes cost more than short reads, unless the kernel waits for memory at the start of each row.
       lengthenRuns(in_, resident_ != nullptr ? run * 2 : run);
-      lengthenRuns(out_, resident_ != nullptr ? run : run * 2);
+      lengthenRuns(out_, run * 2);
     }
   }
 

@@ -219,16 +219,18 @@ void unpackSteps(const uint8_t* stream, uint8_t* out, size_t steps, DType dtype,
 }
 
 /// `kMindSpore` counts as `kMsb`: the caller has reversed its bits.
-void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, BitOrder order) {
+void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType dtype, BitOrder order,
+                   size_t following) {
   const size_t size = dtype.unpackedSize();
   if (!dtype.isAlwaysPacked())
     return order == BitOrder::kLsb ? copyBytes(elements, stream, count * size)
                                    : reverseBytes(stream, elements, count, size);
   const Footprint footprint(dtype, order);
-  const size_t steps = stepsWithSlack(count, footprint.bits);
+  const size_t steps = stepsBeforeTail(count, following, footprint.bits);
   unpackSteps(stream, elements, steps, dtype, order);
 
   const size_t done = steps * kStep;
+  if (done >= count) return;
   const size_t tail = count - done;
   std::array<uint8_t, kTailStreamBytes> paddedStream;
   clear(paddedStream);
@@ -240,10 +242,11 @@ void unpackInOrder(const uint8_t* stream, uint8_t* elements, size_t count, DType
 
 }  // namespace
 
-void unpackBits(const uint8_t* stream, unsigned firstBit, uint8_t* elements, size_t count, DType dtype,
-                BitOrder order) {
+void unpackBits(const uint8_t* stream, unsigned firstBit, uint8_t* elements, size_t count, DType dtype, BitOrder order,
+                size_t following) {
   if (dtype.bits == 0) return static_cast<void>(std::memset(elements, 0, count));
-  if (firstBit == 0 && order != BitOrder::kMindSpore) return unpackInOrder(stream, elements, count, dtype, order);
+  if (firstBit == 0 && order != BitOrder::kMindSpore)
+    return unpackInOrder(stream, elements, count, dtype, order, following);
 
   // Other streams are first made into such a one, a piece at a time.
   constexpr size_t kPieceBytes = 8192;
@@ -260,7 +263,7 @@ void unpackBits(const uint8_t* stream, unsigned firstBit, uint8_t* elements, siz
       from = stage;
     }
     if (order == BitOrder::kMindSpore) reverseBits(from, stage, streamBytes(length, dtype.bits));
-    unpackInOrder(stage, out, length, dtype, order);
+    unpackInOrder(stage, out, length, dtype, order, 0);
   }
 }
 
