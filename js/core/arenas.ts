@@ -4,15 +4,20 @@ import { discardEngine, MOST_PAGES, newEngine, PAGE_BYTES } from './engine.js';
 import type { ArenaEngine } from './exports.js';
 import { state } from './module.js';
 
-/** The module's own data and working memory. Pages cost nothing until a call touches them. */
-const RESERVE_BYTES = 2 ** 26;
-export const LARGEST_ARENA = MOST_PAGES * PAGE_BYTES - 2 * RESERVE_BYTES;
+/**
+ * The module's own data and working memory, which grows with the arena. Untouched pages take no memory, but V8 counts them,
+ * and collects garbage for each 64 MiB.
+ */
+const LEAST_RESERVE = 2 ** 24;
+const MOST_RESERVE = 2 ** 26;
+export const LARGEST_ARENA = MOST_PAGES * PAGE_BYTES - 2 * MOST_RESERVE;
 
 /** Lies at address 0, where a write to an array's whole `buffer` begins before it runs over the module's data. */
 const CANARY = Math.PI;
 
 export function newArenaEngine(byteLength: number): ArenaEngine {
-  const pages = Math.ceil((byteLength + RESERVE_BYTES) / PAGE_BYTES);
+  const reserve = Math.min(LEAST_RESERVE + byteLength, MOST_RESERVE);
+  const pages = Math.ceil((byteLength + reserve) / PAGE_BYTES);
   const engine = newEngine({ initial: pages, maximum: pages });
   const start = engine.exports.becomeArena(byteLength);
   const arena = Object.assign(engine, { start, end: start + byteLength });
