@@ -136,7 +136,8 @@ async function listDescribed(
     const { values } = entryOf(part);
     if (/\d$/.test(role)) indexBytes += values.size;
     // An empty tensor shows whether the library knows the dtype and the order.
-    tensor(new Uint8Array(), { dtype: dtype as DType, bitOrder });
+    tensor(new Uint8Array(), { dtype: dtype as DType, shape: [0], bitOrder });
+    if (bitOrder === 'mipi' || bitOrder === 'gige') refuseFile(`its bitOrder is '${bitOrder}', which is never saved`);
     return { ...storedArray(values, supported(dtype as DType), checkShape(name, shape)), bitOrder };
   });
   const { values } = stored;
