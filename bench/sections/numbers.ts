@@ -39,6 +39,28 @@ function quantizing(blockSize: number, scaleDtype: 'float32' | 'float16' = 'floa
   };
 }
 
+/** Coordinates on a grid, with its step and origin in `dtype`. */
+function gridding(direction: 'quantize' | 'dequantize', dtype: 'float32' | 'float64'): Prepare {
+  return () => {
+    const grid = { scale: cast(0.01, dtype), offset: cast(-1, dtype) };
+    const input = randomTensor(SHAPE, direction === 'quantize' ? dtype : 'int32');
+    return (out) =>
+      (direction === 'quantize'
+        ? quantize(input, 'int32', { ...grid, out })
+        : dequantize(input, { ...grid, dtype, out })
+      ).data;
+  };
+}
+
+function calibrating(hasOffset: boolean): Prepare {
+  return () => {
+    const input = randomTensor(SHAPE, 'float32');
+    const forEachColumn = (value: number): Float32Array => new Float32Array(SHAPE[1]!).fill(value);
+    const options = { axis: 1, scale: forEachColumn(2 / 255), offset: hasOffset ? forEachColumn(-1) : undefined };
+    return (out) => quantize(input, 'uint8', { ...options, out }).data;
+  };
+}
+
 const PAIRS: [name: string, over: string, unusual: Prepare, usual: Prepare][] = [
   ...(['float16', 'float8e4m3fn', 'nf4', 'int8'] as const).map((to): [string, string, Prepare, Prepare] => [
     `cast float64 to ${to}`,
@@ -57,6 +79,9 @@ const PAIRS: [name: string, over: string, unusual: Prepare, usual: Prepare][] = 
   ['dequantize uint4 in blocks of 2', 'blocks of 1,024', dequantizing('uint4', 2), dequantizing('uint4', 1024)],
   ['quantize int4 in blocks of 2', 'blocks of 1,024', quantizing(2), quantizing(1024)],
   ['quantize int4 with float16 scales', 'float32 scales', quantizing(32, 'float16'), quantizing(32)],
+  ['quantize uint8 with an offset', 'no offset', calibrating(true), calibrating(false)],
+  ['quantize int32 in float64', 'float32', gridding('quantize', 'float64'), gridding('quantize', 'float32')],
+  ['dequantize int32 in float64', 'float32', gridding('dequantize', 'float64'), gridding('dequantize', 'float32')],
 ];
 
 function repeatable(prepare: Prepare): () => TypedArray {

@@ -82,11 +82,13 @@ std::string dequantizeAgrees(Choices& choices) {
       return quantization.offset ? product + static_cast<Float>(parameter(offset)) : product;
     };
     const auto valueOf = [&](auto difference) {
-      return expected.dtype == kFloat64 ? valueIn(static_cast<double>(difference)) : valueIn(static_cast<float>(difference));
+      return expected.dtype == kFloat64 ? valueIn(static_cast<double>(difference))
+                                        : valueIn(static_cast<float>(difference));
     };
     const double origin = quantization.zeroPoint ? parameter(zeroPoint) : 0;
     const bool areIntegers = dtype.isInteger() && !quantization.codebook && zeroPointType.isInteger();
-    const double value = areIntegers ? valueOf(reference::integerOf(code, dtype) - static_cast<int64_t>(origin)) : valueOf(x - origin);
+    const double value =
+        areIntegers ? valueOf(reference::integerOf(code, dtype) - static_cast<int64_t>(origin)) : valueOf(x - origin);
     expected.codes.push_back(codeOf(value, expected.dtype));
   }
   Result result;
