@@ -56,6 +56,8 @@ exactly<BigInt64Array>()(bits.ctcGreedyDecode(floats, { lengthsDtype: 'int64' })
 exactly<Float32Array>()(new bits.VariableStore().readValue('h', { dtype: 'float32', shape: [null] }).data);
 
 const quantized = bits.quantize(floats, 'int8', { blockSize: 32 });
+exactly<Float32Array>()(bits.quantize(new Float64Array(1), 'int8').scale.data);
+exactly<Float64Array>()(bits.quantize(new Float64Array(1), 'int8', { scale: 0.01, offset: 4e6 }).scale.data);
 exactly<Int8Array>()(quantized.data);
 exactly<number | undefined>()(quantized.scale.data.at(0));
 exactly<'int8'>()(bits.transpose(quantized).dtype);
