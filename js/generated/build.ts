@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '8237fac1e5d9e69253ad8615cfcc5a68a4269276dc015e0279fddf44047a0224';
-export const BUILD_ID = 136544172;
+export const SOURCE_HASH = 'edf3ba7f3b4d0d87772c6d2c2cae2e66d9e5b45d9a69693b844a2429759a2486';
+export const BUILD_ID = 249510823;
