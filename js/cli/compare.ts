@@ -1,6 +1,7 @@
 import { batchesOf } from '../models/convert/numbers.js';
 import { insistOnMatch, type ModelWeight, matching, weightsOf, withinArchive } from '../models/convert/weights.js';
 import { unlessAborted } from '../models/io/abort.js';
+import { elementsOf, type Listing } from '../models/tensors/listing.js';
 import { countOf } from '../models/tensors/stored-array.js';
 import type { Model } from '../models/tensors/types.js';
 import { type Command, readCount, THREADS_HELP } from './command.js';
@@ -54,9 +55,16 @@ function obstacleTo(a: ModelWeight | undefined, b: ModelWeight | undefined): str
   return [a.listing, b.listing].find((listing) => listing.form === 'refused')?.reason;
 }
 
+/** A float64 scale that was copied from a format that computes in float32 is applied as it was there. */
+function besideOther({ listing }: ModelWeight, { listing: other }: ModelWeight): Listing {
+  const isCopied = !other.scalesInFloat64 && elementsOf(other)?.scaling?.scale.dtype === 'float64';
+  return isCopied ? { ...listing, scalesInFloat64: false } : listing;
+}
+
 async function* comparisonsOf([a, b]: Pair, signal: AbortSignal): AsyncGenerator<Comparison> {
-  const others = batchesOf(b.listing, signal);
-  for await (const numbers of batchesOf(a.listing, signal)) yield { numbers, others: (await others.next()).value };
+  const others = batchesOf(besideOther(b, a), signal);
+  for await (const numbers of batchesOf(besideOther(a, b), signal))
+    yield { numbers, others: (await others.next()).value };
 }
 
 /** The sums are added in the order of the batches, so they do not depend on the threads. */

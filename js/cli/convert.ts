@@ -23,6 +23,14 @@ function readSize(text: string): number {
   return size;
 }
 
+/** A further `--match` would add to those that are given, so the advice replaces them. */
+function adviceToLeaveOut(name: string, match: readonly RegExp[]): string {
+  const others = `^(?!${name.replace(/[^\w/-]/g, '.')}$)`;
+  if (match.length === 0) return `. To leave it out, add --match '${others}'`;
+  const given = match.map(({ source }) => source.replaceAll("'", '\\x27')).join('|');
+  return `. To leave it out, give only --match '${others}.*(?:${given})'`;
+}
+
 const identityOf = (path: string): Promise<string | undefined> =>
   stat(path, { bigint: true }).then(
     ({ dev, ino }) => `${dev} ${ino}`,
@@ -93,7 +101,7 @@ ${THREADS_HELP}`,
       splitSize,
       signal,
       encodeAll: (batches) => pool.results(batches),
-      advise: (name) => `. To leave it out, add --match '^(?!${name.replace(/[^\w/-]/g, '.')}$)'`,
+      advise: (name) => adviceToLeaveOut(name, match),
     };
     const unfinished = await within(quote(path), () => unfinishedBeside(path));
     const refuseIfTaken = async (): Promise<void> => {

@@ -217,3 +217,28 @@ test('an array of text does not vanish', async (context) => {
   const { status, stdout } = await run('compare', 'a.npz', 'b.npz', '--tolerance', '0');
   assert.deepEqual([status, /labels \(only in A/.test(stdout)], [1, true]);
 });
+
+test('following the advice on each tensor without numbers leaves them all out', async (context) => {
+  const { path, run, json } = await workspace(context);
+  const text = { descr: '<U1', shape: [1], data: Uint32Array.of(97) };
+  writeFileSync(path('a.npz'), writeNpz({ a: text, w: float32s([1]), b: text }));
+  const advice = async (...args) =>
+    /(--match) '(.*)'/.exec((await run('convert', 'a.npz', 'b.npz', ...args)).stderr).slice(1);
+  assert.deepEqual(namesIn(await json('convert', 'a.npz', 'b.npz', ...(await advice(...(await advice()))))), ['w']);
+});
+
+test('a float64 scale of a format that computes in float32 gives float32, and its copies compare equal', async (context) => {
+  const { path, json } = await workspace(context);
+  const weights = [
+    { name: 'w', shape: [2], dtype: 'float32', quantization: { dtype: 'uint8', scale: 0.1, min: -0.3 } },
+  ];
+  writeFileSync(
+    path('model.json'),
+    JSON.stringify({ modelTopology: {}, weightsManifest: [{ paths: ['w.bin'], weights }] }),
+  );
+  writeFileSync(path('w.bin'), Uint8Array.of(7, 201));
+  for (const [out, type] of Object.entries({ 'b.npz': 'float32', 'b.safetensors': 'quantized uint8' })) {
+    assert.equal((await json('convert', 'model.json', out)).tensors[0].to, type);
+    assert.equal((await json('compare', 'model.json', out, '--tolerance', '0')).isWithin, true);
+  }
+});
