@@ -166,7 +166,8 @@ test('options that cannot be met are refused before any work', async (context) =
   await fails(/\.safetensors file/, 'convert', 'a.gguf', 'b.gguf', '--to', 'int8');
   await fails(/\.safetensors file/, 'convert', 'a.gguf', 'b.npz', '--to', 'bfloat16');
   await fails(/--block-size/, 'convert', 'a.gguf', 'b.gguf', '--to', 'Q4_0', '--block-size', '64');
-  await fails(/does not say its format/, 'convert', 'a.gguf', 'b.onnx');
+  await fails(/does not say its format/, 'convert', 'a.gguf', 'b.tflite');
+  await fails(/cannot become ONNX/, 'convert', 'a.gguf', 'b.onnx');
   await fails(/there is no folder/, 'convert', 'a.gguf', 'none/b.npz');
   await fails(/holds one.*--match/, 'convert', 'a.gguf', 'b.npy');
   await fails(/matches/, 'convert', 'a.gguf', 'b.npz', '--match', 'z');

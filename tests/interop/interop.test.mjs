@@ -95,11 +95,11 @@ test('gguf reads blocks, plain tensors and typed metadata', async (context) => {
 });
 
 test("llama.cpp's reader finds each tensor's bytes, also in what the command writes", async (context) => {
-  const tensors = { ...blocks([...GGML_TYPES, 'MXFP4']), ...plain([...GGUF_DTYPES, 'bfloat16']), w: wavy(2, 256) };
+  const tensors = { ...blocks([...GGML_TYPES, 'MXFP4']), ...plain([...GGUF_DTYPES, 'bfloat16']), weight: wavy(2, 256) };
   const source = await saved(context, 'a.gguf', tensors, { 'general.architecture': 'llama' });
   const converted = source.replace(/a\.gguf$/, 'b.gguf');
   output(process.execPath, COMMAND, 'convert', source, converted, '--to', 'Q4_K', '--match', '^w|int');
-  const expected = { ...tensors, w: quantizeGgml(tensors.w, 'Q4_K') };
+  const expected = { ...tensors, weight: quantizeGgml(tensors.weight, 'Q4_K') };
   for (const [path, given, count] of [
     [source, tensors, Object.keys(tensors).length],
     [converted, expected, 5],

@@ -120,6 +120,7 @@ test('junk is refused', () => {
     ['gguf', { w }, { meta: 1 }],
     ['gguf', { w }, { metadata: new Map() }],
     ['npz', { w }, { metadata: { a: 'b' } }],
+    ['npz', { w }, { metadata: { format: 'pt' } }],
   ];
   for (const args of calls) refuses('ARGUMENT', () => writeModel(...args));
   refuses('SHAPE', () => writeModel('gguf', { w: { data: new Float32Array(3), shape: [2, 2] } }), /"w"/);

@@ -1,5 +1,4 @@
 // What each constant of an ONNX model becomes, and why.
-import { cast } from '../../../api.js';
 import type { Constant } from '../../formats/onnx/constants.js';
 import type { Use } from '../../formats/onnx/flow.js';
 import { GRAPH } from '../../formats/onnx/schema.js';

@@ -62,7 +62,9 @@ export const leavesFolder = (name: string): boolean => /^\/|^[a-z]:|(^|\/)\.\.\/
 
 function refuseMetadata(metadata: Record<string, unknown>): void {
   // A SciPy file's own `format` is written afresh.
-  const [key] = Object.keys(metadata).filter((key) => key !== 'format');
+  const [key] = Object.keys(metadata).filter(
+    (key) => key !== 'format' || !/^(cs[rc]|bsr|coo|dia)$/.test(`${metadata.format}`),
+  );
   if (key !== undefined) refuse('ARGUMENT', `metadata has the key ${quote(key)}; NumPy's files hold no metadata`);
 }
 
