@@ -98,11 +98,11 @@ describe('opening a model', needsChromium, () => {
   inspect('a dropped file opens, and its names stay text', async (page) => {
     const name = '<b id="injected">it\'s</b>';
     const bytes = writeFloatModel('safetensors', [{ ...WEIGHTS, name }]);
-    writeFiles(demo, { "it's & more": bytes });
+    writeFiles(demo, { "it's & more\u2028text": bytes });
     await page.evaluate(
       (content) => {
         const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([Uint8Array.from(content)], "it's & more"));
+        dataTransfer.items.add(new File([Uint8Array.from(content)], "it's & more\u2028text"));
         dispatchEvent(new DragEvent('drop', { dataTransfer }));
       },
       [...bytes],

@@ -1,6 +1,8 @@
 function quote(text: string): string {
-  // JSON's escapes keep a name from a file inside its string.
-  return /^[\w .+-]*$/.test(text) ? `'${text}'` : JSON.stringify(text);
+  // Escapes keep a name from a file inside its string. JSON leaves two line ends as they are, which would end a comment.
+  return /^[\w .+-]*$/.test(text)
+    ? `'${text}'`
+    : JSON.stringify(text).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
 }
 
 /** JavaScript source for a number, string, boolean, RegExp, array or plain object. TypedArrays become plain arrays. */

@@ -1,6 +1,7 @@
 import { button, type Child, h } from './dom.js';
 
-const TOKEN = /(\/\/.*|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|(?<![.\w])(?:import|from|const|await|new|if|for|of)\b)/;
+const TOKEN =
+  /(\/\/.*|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|(?<![.\w])(?:import|from|function|return|let|const|await|new|if|for|of)\b)/;
 
 function highlight(code: string): Child[] {
   // Splitting at a capturing group puts the tokens at the odd positions.

@@ -64,8 +64,8 @@ export class WishForm {
     select.selectedIndex = Math.max(0, select.selectedIndex);
     const [to, format] = select.value.split('.') as [string, OutputFormat];
     this.#outcome.textContent = FORMATS[format].outcome;
-    this.#block.input.disabled = !takesBlockSize(format, to);
-    const blockSize = this.#block.input.disabled ? undefined : Number(this.#block.value);
+    this.#block.element.hidden = !takesBlockSize(format, to);
+    const blockSize = this.#block.element.hidden ? undefined : Number(this.#block.value);
     this.wish = undefined;
     attempt([this.#keep], this.#keep, () => {
       this.wish = { format, to, blockSize, keep: parsePattern(this.#keep.value) };
