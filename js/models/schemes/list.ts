@@ -141,15 +141,11 @@ class Lister {
     return isWideFloat(entry) && this.#context.entries.has(`${entry.name}_scale`);
   }
 
-  /** Int8 may have no zero point, so one is missed only in a file from PyTorch's tools, or where other weights have theirs. */
-  #unseenOfInt8(entry: Entry, match: Match | undefined): string | undefined {
-    const { entries, unseen, metadata } = this.#context;
-    const isSuspect = match ? match.scheme === scaled : looksLikeWeight(entry);
-    if (!unseen || !isSuspect || entry.type.name !== 'int8' || entries.has(`${entry.name}_zero_point`))
-      return undefined;
-    return metadata.format === 'pt' || this.#hasZeroPoints
-      ? mayBeIn(unseen, match ? 'weight_zero_point' : 'scale')
-      : undefined;
+  /** Most int8 has no zero point, so one is missed only where other weights have theirs. */
+  #unseenOfInt8({ name, type }: Entry, match: Match | undefined): string | undefined {
+    const { entries, unseen } = this.#context;
+    const lacksZeroPoint = match?.scheme === scaled && type.name === 'int8' && !entries.has(`${name}_zero_point`);
+    return unseen && lacksZeroPoint && this.#hasZeroPoints ? mayBeIn(unseen, 'weight_zero_point') : undefined;
   }
 
   /** What shows that the tensor is in a scheme other than the one it matched, or than none. */

@@ -130,7 +130,7 @@ test('a config whose groups differ does not show that a zero point is absent', a
   await assertRefused(tensor.readFloat32(), /weight_zero_point.*another shard/);
 });
 
-test('bare int8 is refused where it may lack a zero point, and scaled float8 reads', async () => {
+test('bare int8 is refused only where other weights have the zero point that it lacks, and scaled float8 reads', async () => {
   const layer = (x) => [
     encode.entry(`${x}.weight`, 'I8', [1, 2], [1, 2]),
     encode.entry(`${x}.weight_scale`, 'F32', [], [2]),
@@ -138,12 +138,8 @@ test('bare int8 is refused where it may lack a zero point, and scaled float8 rea
   const tensors = [...layer('x'), ...layer('y'), encode.entry('y.weight_zero_point', 'I8', [], [1])];
   await assertRefused((await openBytes({ tensors })).readFloat32(), /weight_zero_point.*another shard/);
   const metadata = { format: 'pt' };
-  await assertRefused((await openBytes({ tensors: layer('x'), metadata })).readFloat32(), /weight_zero_point/);
-  await assertRefused(
-    (await openBytes({ tensors: layer('x').slice(0, 1), metadata })).readFloat32(),
-    /a scale of its own/,
-  );
-  assert.deepEqual(await floatsOf(await openWeight({ tensors: layer('x'), metadata })), [2, 4]);
+  assert.deepEqual(await floatsOf(await openBytes({ tensors: layer('x'), metadata })), [2, 4]);
+  assert.deepEqual(await floatsOf(await openBytes({ tensors: layer('x').slice(0, 1), metadata })), [1, 2]);
   const float8 = encode.scaledFloat8({ shape: [2, 4], block: [1, 4] });
   assert.deepEqual(await floatsOf(await openBytes(float8)), float8.values);
 });
