@@ -1,7 +1,7 @@
 // Writes files all or none. Each is made beside its path, and takes that place only when all are whole.
 import { randomBytes } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { type FileHandle, open, readdir, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { open, readdir, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, isAbsolute, join, sep } from 'node:path';
 import { reasonOf, refuse } from '../core/refuse.js';
 import { unlessAborted } from '../models/io/abort.js';
@@ -72,27 +72,24 @@ async function destinationOf(file: NewFile, mayReplace: boolean): Promise<Destin
   return { ...file, real, old, unfinished: unfinishedPathFor(real) };
 }
 
-/** Each chunk is written while the next is made. */
-async function writeAll(file: FileHandle, chunks: NewFile['chunks'], signal: AbortSignal | undefined): Promise<void> {
-  for (let chunk: Uint8Array = new Uint8Array(); ; ) {
-    signal?.throwIfAborted();
-    const [next] = await Promise.all([unlessAborted(chunks.next(), signal), file.writeFile(chunk).catch(refuseWrite)]);
-    if (next.done) return;
-    chunk = next.value;
-  }
-}
-
+/** Each chunk is written while the next is made. A failure to make one is the input's, so it does not name `path`. */
 async function writeUnfinished(
-  { unfinished, old, chunks }: Destination,
+  { path, unfinished, old, chunks }: Destination,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const file = await open(unfinished, 'wx', old?.mode).catch(refuseWrite);
+  const fail = (error: unknown): Promise<never> => within(quote(path), async () => refuseWrite(error));
+  const file = await open(unfinished, 'wx', old?.mode).catch(fail);
   try {
-    await writeAll(file, chunks, signal);
+    for (let chunk: Uint8Array = new Uint8Array(); ; ) {
+      signal?.throwIfAborted();
+      const [next] = await Promise.all([unlessAborted(chunks.next(), signal), file.writeFile(chunk).catch(fail)]);
+      if (next.done) break;
+      chunk = next.value;
+    }
     if (old) await file.chmod(old.mode).catch(() => {});
     // A crash must not leave an empty file where a whole one was.
-    if (old) await file.datasync().catch(refuseWrite);
-    await file.close().catch(refuseWrite);
+    if (old) await file.datasync().catch(fail);
+    await file.close().catch(fail);
   } finally {
     await file.close().catch(() => {});
   }
@@ -130,7 +127,7 @@ export async function replaceFiles(
 
   await forEach(files, async (file) => destinations.push(await destinationOf(file, mayReplace)));
   try {
-    await forEach(destinations, (destination) => writeUnfinished(destination, signal));
+    for (const destination of destinations) await writeUnfinished(destination, signal);
     signal?.throwIfAborted();
     await forEach(destinations, takePlace);
   } catch (error) {

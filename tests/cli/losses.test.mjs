@@ -49,7 +49,7 @@ test('a source that is replaced or damaged is refused at any thread count', asyn
       answer(request, response, versions[version], { etag: `"${version}"` });
     });
     await fails(/changed/, 'convert', site.url('a.gguf'), 'b.gguf', '--to', 'Q8_0', '--threads', threads);
-    await fails(/CRC/, 'convert', 'a.npz', 'b.gguf', '--to', 'Q8_0', '--threads', threads);
+    await fails(/^(?!.*b\.gguf).*CRC/, 'convert', 'a.npz', 'b.gguf', '--to', 'Q8_0', '--threads', threads);
     await fails(/CRC/, 'compare', 'a.npz', 'a.npz', '--threads', threads);
   }
   assert.deepEqual(readdirSync(folder), ['a.npz']);
