@@ -35,7 +35,7 @@ export function summaryOf(
   const lines = [
     `Wrote ${files.map(({ path }) => path).join(', ')}: ${counted(tensors.length, 'tensor')}, ${formatBytes(byteLength)}`,
     ...(hasTarget ? [convertedLine(tensors)] : []),
-    ...reasons.map(([heading, names]) => `${heading}: ${names.join(', ')}`),
+    ...reasons.map(([heading, names]) => `${heading}: ${names.map((name) => name || '""').join(', ')}`),
     ...renamed
       .slice(0, 1)
       .map(({ name, source }) => `Renamed ${counted(renamed.length, 'tensor')}, such as ${source} to ${name}`),
