@@ -1,8 +1,9 @@
 import { batchesOf } from '../models/convert/numbers.js';
 import { insistOnMatch, type ModelWeight, matching, weightsOf, withinArchive } from '../models/convert/weights.js';
 import { unlessAborted } from '../models/io/abort.js';
-import { elementsOf, type Listing } from '../models/tensors/listing.js';
-import { countOf } from '../models/tensors/stored-array.js';
+import { elementsOf, type Listing, storedArrayOf } from '../models/tensors/listing.js';
+import { bitsOf, countOf } from '../models/tensors/stored-array.js';
+import { stridedRegion } from '../models/tensors/strided.js';
 import type { Model } from '../models/tensors/types.js';
 import { type Command, readCount, THREADS_HELP } from './command.js';
 import { open, originOf } from './models.js';
@@ -48,9 +49,25 @@ function pairsOf(models: readonly Model[], match: readonly RegExp[]): Map<string
   return new Map(wanted.map(({ name }) => [name, byName.map((side) => side.get(name))]));
 }
 
+/** MatMulNBits keeps the transpose of the matrix that MatMul had, so the plain one is turned to match. */
+function turnedLike(weight: ModelWeight | undefined, other: ModelWeight | undefined): ModelWeight | undefined {
+  if (weight?.listing.form !== 'plain' || other?.listing.form !== 'quantized') return weight;
+  const { listing } = weight;
+  const array = storedArrayOf(listing);
+  const isTurned = listing.summedAxis === 0 && other.listing.summedAxis === 1;
+  if (!isTurned || array?.shape.length !== 2 || bitsOf(array.dtype) < 8) return weight;
+  const [height, width] = array.shape as [number, number];
+  const axes = [
+    { size: width, stride: 1 },
+    { size: height, stride: width },
+  ];
+  const [shape, bytes] = [[width, height], stridedRegion(array.bytes, axes, bitsOf(array.dtype) / 8)];
+  return { ...weight, listing: { ...listing, shape, storage: { ...array, shape, bytes } } };
+}
+
 function obstacleTo(a: ModelWeight | undefined, b: ModelWeight | undefined): string | undefined {
   if (!a || !b) return `only in ${a ? 'A' : 'B'}`;
-  const [first, second] = [a, b].map(({ tensor }) => formatShape(tensor.shape));
+  const [first, second] = [a, b].map(({ listing }) => formatShape(listing.shape));
   if (first !== second) return `${first} in A, ${second} in B`;
   return [a.listing, b.listing].find((listing) => listing.form === 'refused')?.reason;
 }
@@ -117,7 +134,8 @@ ${THREADS_HELP}`,
     );
     const pairs: Pair[] = [];
     const unmatched: { name: string; reason: string }[] = [];
-    for (const [name, [a, b]] of pairsOf(models, match)) {
+    for (const [name, [first, second]] of pairsOf(models, match)) {
+      const [a, b] = [turnedLike(first, second), turnedLike(second, first)];
       const reason = obstacleTo(a, b);
       if (reason) unmatched.push({ name, reason });
       else pairs.push([{ ...(a as ModelWeight), name }, b as ModelWeight]);

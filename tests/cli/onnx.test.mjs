@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { openModelFile } from 'tensorbits/node';
-import { converted, GRAPHS, modelOf, noise, op, outside, product, weight } from '../models/converting/onnx-graphs.mjs';
+import {
+  converted,
+  GRAPHS,
+  modelOf,
+  noise,
+  op,
+  outside,
+  product,
+  single,
+  weight,
+} from '../models/converting/onnx-graphs.mjs';
 import { SAMPLE } from '../models/helpers.mjs';
 import { workspace } from './support.mjs';
 
@@ -23,13 +33,30 @@ test('the command writes what convertModel does, and says what stayed', async (c
   assert.match(await text('convert', 'b.onnx', 'c.onnx', '--to', 'int8'), /Converted no tensor/);
 });
 
+test('compare measures int4 against the matrix that it was made from, whichever way that lay', async (context) => {
+  const { path, text, run } = await workspace(context);
+  const statusWithin = async (tolerance, ...files) => (await run('compare', ...files, '--tolerance', tolerance)).status;
+  const gemm = (transB) => single(op('Gemm', ['x', 'w'], 'y', { transB }), [3, 64], 2, [weight('w', [64, 64])]);
+  for (const model of [gemm(0), gemm(1), product([72, 40]), product([64, 64])]) {
+    writeFileSync(path('a.onnx'), model);
+    assert.match(await text('convert', 'a.onnx', 'b.onnx', '--to', 'int4', '--force'), /1 tensor to int4/);
+    // Sixteen even steps leave an error of about a fifteenth of uniform noise.
+    assert.equal(await statusWithin('0.1', 'a.onnx', 'b.onnx'), 0);
+  }
+  assert.equal(await statusWithin('0.1', 'b.onnx', 'a.onnx'), 0);
+  assert.equal(await statusWithin('0.01', 'a.onnx', 'b.onnx'), 1);
+});
+
 test('what cannot be ONNX is refused, and nothing is written', async (context) => {
   const { path, fails, folder } = await workspace(context);
   writeFileSync(path('a.onnx'), product([72, 40]));
   await fails(/tflite.*only ONNX.*safetensors/, 'convert', SAMPLE, 'b.onnx');
   await fails(/float16, int8 or int4/, 'convert', 'a.onnx', 'b.onnx', '--to', 'nf4');
   await fails(/all of its tensors/, 'convert', 'a.onnx', 'b.onnx', '--match', 'w');
-  assert.deepEqual(readdirSync(folder), ['a.onnx']);
+  // A TensorProto of one uint8.
+  writeFileSync(path('input_0.pb'), Uint8Array.of(0x08, 1, 0x10, 2, 0x4a, 1, 7));
+  await fails(/bare ONNX tensor has no graph.*npy/, 'convert', 'input_0.pb', 'b.onnx');
+  assert.deepEqual(readdirSync(folder), ['a.onnx', 'input_0.pb']);
 });
 
 test('a result past 2 GiB has its weights in a file beside it', async (context) => {

@@ -89,6 +89,8 @@ export interface Label {
   readonly scalesInFloat64?: boolean | undefined;
   /** What the weight is called where it is not quantized, if that differs. */
   readonly plainName?: string | undefined;
+  /** For the weight of a product in ONNX: the axis that is summed over, which differs between its operators. */
+  readonly summedAxis?: number | undefined;
   /** In a GGUF file: the types of its metadata. */
   readonly metadataTypes?: StoredTypes | undefined;
 }

@@ -2,7 +2,7 @@
 import type { Constant } from '../../formats/onnx/constants.js';
 import type { Use } from '../../formats/onnx/flow.js';
 import { GRAPH } from '../../formats/onnx/schema.js';
-import { channelsOf } from '../../formats/onnx/weights.js';
+import { channelsOf, summedAxisIn } from '../../formats/onnx/weights.js';
 import type { Job } from '../../io/job.js';
 import { bitsOf, bytesFor, countOf } from '../../tensors/stored-array.js';
 import { type Encoding, Reach } from '../encoding.js';
@@ -58,7 +58,7 @@ function isPlainProduct({ node: { opType, numbers }, input }: Use): boolean {
   return input === 1 && (opType === 'MatMul' || (opType === 'Gemm' && isUnscaled && !numbers.get('transA')));
 }
 
-export const takesRows = ({ node }: Use): boolean => Boolean(node.numbers.get('transB'));
+const takesRows = (use: Use): boolean => summedAxisIn(use) === 1;
 
 function forMatMulNBits(weight: Constant, { flow, opset }: Survey, blockSize: number): Encoder | undefined {
   const uses = flow.usesOf(weight);

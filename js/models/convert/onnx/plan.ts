@@ -20,7 +20,9 @@ const LARGEST_MESSAGE = 2 ** 31 - 1;
 export function placeOfGraph(model: Model): Place {
   const others = 'its tensors can be written as safetensors, gguf or npz';
   if (model.format !== 'onnx')
-    refuse('ARGUMENT', `a ${model.format} model cannot become ONNX, as only ONNX can; ${others}`);
+    refuse('ARGUMENT', `this ${model.format} model cannot become ONNX, as only ONNX can; ${others}`);
+  if (!('opset_import' in model.metadata))
+    refuse('ARGUMENT', 'a bare ONNX tensor has no graph; it can be written as safetensors, gguf, npz or npy');
   return (
     placeOfModel(model) ??
     refuse('ARGUMENT', `a copy of a model has no graph; expected the model as it was opened, or ${others}`)

@@ -12,10 +12,12 @@ import { listConstant } from './listing.js';
 import { delimited, ENTRY_COST, readPair, readText, VARINT, visitFields, WireReader } from './protobuf.js';
 import { MODEL, MODEL_NUMBERS, MODEL_TEXTS, OPSET, TENSOR } from './schema.js';
 import { arrayOf } from './storage.js';
+import { summedAxisIn } from './weights.js';
 
 const LONGEST_DIMS_BYTES = 512;
 
-const isWanted = (opType: string): boolean => ['Identity', 'Gather'].includes(opType) || Boolean(codeInputsOf(opType));
+const isWanted = (opType: string): boolean =>
+  ['Identity', 'Gather', 'Gemm'].includes(opType) || Boolean(codeInputsOf(opType));
 
 export async function readOpset(header: Header, message: Span): Promise<[domain: string, version: number]> {
   const opset: [string, number] = ['', 0];
@@ -72,7 +74,8 @@ export async function readOnnx(header: Header, place: Place): Promise<Contents> 
   let refusals = 0;
   for (const constant of walk.constants) {
     const listing = await listConstant(constant, flow);
-    listings.push(listing);
+    const [use] = flow.usesOf(constant);
+    listings.push(use ? { ...listing, summedAxis: summedAxisIn(use) } : listing);
     if (listing.form === 'refused' && listing.sign) refusals++;
     const weight = walk.constants.length + 2 * refusals;
     checkLimit(weight, mostTensors(header.file.size), 'the number of tensors, with each undecoded one as three,');

@@ -1,5 +1,5 @@
 // Which values of a graph are weights: factors of a product, and tables.
-import type { Flow } from './flow.js';
+import type { Flow, Use } from './flow.js';
 import type { Node, Value } from './graph.js';
 
 /** The axes of a weight along which its output channels lie. */
@@ -45,6 +45,13 @@ const MAX_STEPS = 256;
 
 /** Whether `channelsOf` reads the attributes of this operator. */
 export const hasChannelAttributes = (opType: string): boolean => opType === 'Cast' || WEIGHTED.has(opType);
+
+/** For an operator that multiplies by a matrix: the axis of it that is summed over. */
+export function summedAxisIn({ node, input }: Use): number | undefined {
+  if (input !== 1) return undefined;
+  if (node.opType === 'MatMulNBits') return 1;
+  return node.opType === 'MatMul' || node.opType === 'Gemm' ? flag(node, 'transB') : undefined;
+}
 
 type Order = 'same' | 'swapped' | 'other';
 
