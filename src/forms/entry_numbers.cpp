@@ -112,7 +112,7 @@ Status dequantizeSparse(AnyOperand& source, DType dtype, AnyOutput& result) {
   ElementWriter writer;
   TB_TRY(writer.open(result.part(Part::kCodes), {dtype, {&source.codes.count, 1}}));
   NumberSink sink(numbers, writer);
-  return source.codes.count == 0 ? Status() : walkLevels(source.sparse.levels(), batchFor(source.codes), sink);
+  return source.codes.count == 0 ? Status() : walkLevels(source.sparse.levels(), entryBatchSize(source.codes), sink);
 }
 
 }  // namespace tensorbits

@@ -12,7 +12,8 @@ Status EntryWalk::start() {
 
 Status EntryWalk::walk() {
   SparseOperand& sparse = tensor_.sparse;
-  return tensor_.codes.count == 0 ? sparse.checkLevels() : walkLevels(sparse.levels(), batchFor(sparse.values), *this);
+  return tensor_.codes.count == 0 ? sparse.checkLevels()
+                                  : walkLevels(sparse.levels(), entryBatchSize(sparse.values), *this);
 }
 
 void EntryWalk::take(std::span<const int64_t> positions) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "elements/window.h"
+#include "sparse/level_rules.h"
 #include "sparse/matrix_kernels.h"
-#include "sparse/sparse_layout.h"
 
 namespace tensorbits {
 

@@ -1,5 +1,7 @@
 #include "sparse/csr_level.h"
 
+#include "core/bytes.h"
+#include "core/integer_kernels.h"
 #include "sparse/entry_list.h"
 #include "sparse/level_kernels.h"
 #include "sparse/mask.h"
@@ -40,8 +42,8 @@ Status CsrLevel::named(Status status) const {
 
 // NOLINTNEXTLINE(misc-no-recursion): a reader that is told of shuffled indices never asks for a check.
 Status CsrLevel::check(Duplicates duplicates, IndexOrder& order) const {
-  CsrReader reader(*this, IndexOrder::kShuffled, batchFor(indices_));
-  for (CsrReader::Piece piece{}; reader.next(parents(), 1, 0, piece);) continue;
+  CsrReader reader(*this, IndexOrder::kShuffled, entryBatchSize(indices_));
+  for (CsrReader::Batch batch{}; reader.next(parents(), 1, 0, batch);) continue;
   TB_TRY(reader.finish());
   order = reader.hasAscended_ ? IndexOrder::kAscending : IndexOrder::kShuffled;
   if (reader.hasAscended_ || duplicates == Duplicates::kSum) return {};
@@ -106,11 +108,11 @@ Status CsrLevel::findRepeatByMask() const {
 Status CsrLevel::findRepeatBySorting() const {
   EntryList list;
   TB_TRY(list.allocate(entries()));
-  CsrReader reader(*this, IndexOrder::kShuffled, batchFor(indices_));
-  for (CsrReader::Piece piece{}; reader.next(parents(), 1, 0, piece);) {
-    for (size_t i = 0; i < piece.count; ++i) {
+  CsrReader reader(*this, IndexOrder::kShuffled, entryBatchSize(indices_));
+  for (CsrReader::Batch batch{}; reader.next(parents(), 1, 0, batch);) {
+    for (size_t i = 0; i < batch.count; ++i) {
       const int64_t position =
-          (piece.firstParent + piece.offsets[i]) * size_ + (isWide() ? piece.wideIndices[i] : piece.indices[i]);
+          (batch.firstParent + batch.offsets[i]) * size_ + (isWide() ? batch.wideIndices[i] : batch.indices[i]);
       list.add(&position, 1);
     }
   }
@@ -120,51 +122,52 @@ Status CsrLevel::findRepeatBySorting() const {
   return repeat != nullptr ? refuseRepeat(repeat->source, repeat->position / size_) : Status();
 }
 
-CsrReader::CsrReader(const CsrLevel& level, IndexOrder order, size_t batch)
-    : level_(level), segments_(level.segments_), indices_(level.indices_), order_(order), batch_(batch) {
+CsrReader::CsrReader(const CsrLevel& level, IndexOrder order, size_t batchSize)
+    : level_(level), segments_(level.segments_), indices_(level.indices_), order_(order), batchSize_(batchSize) {
   if (level.isWide()) wideIndices_.emplace(level.indices_);
   const int64_t entries = level.entries();
-  const size_t room = pieceOf(entries, batch) + 1;
+  const size_t room = pieceOf(entries, batchSize) + 1;
   marks_ = buffer_.reserve<uint32_t>(2 * room);
   offsets_ = marks_ + room;
-  std::fill_n(marks_, room, 0);
+  kernels::fillElements(kernels::bytesOf(marks_), room, sizeof(uint32_t), 0);
   isSound_ = segments_[0] == 0 && segments_.boundFor(entries + 1) > entries && (level.parents() > 0 || entries == 0);
 }
 
-void CsrReader::advance(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Piece& piece) {
-  // Pieces end at multiples of the batch, as windows do, so that no index or value is fetched twice.
+void CsrReader::advance(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Batch& batch) {
+  // Batches end at multiples of their size, as windows do, so that no index or value is fetched twice.
   const auto entries = static_cast<uint32_t>(level_.entries());
-  const uint32_t limit = entry_ + static_cast<uint32_t>(pieceOf(entries - entry_, batch_ - (entry_ & (batch_ - 1))));
+  const uint32_t limit =
+      entry_ + static_cast<uint32_t>(pieceOf(entries - entry_, batchSize_ - (entry_ & (batchSize_ - 1))));
   std::span<const uint32_t> ends = segments_.from(parent_ + 1);
   ends = ends.first(pieceOf(parentEnd - parent_, ends.size()));
   const size_t closed = kernels::markSegments(ends, entry_, limit, parentStride, marks_);
   const uint32_t end = closed == ends.size() ? ends.back() : limit;
-  piece = {parent_, end - entry_, nullptr, nullptr, offsets_};
+  batch = {parent_, end - entry_, nullptr, nullptr, offsets_};
   parent_ += static_cast<int64_t>(closed);
   isSound_ =
       closed < ends.size() ? ends[closed] > limit && limit < entries : parent_ < level_.parents() || end == entries;
   if (!isSound_) return;
 
-  if (piece.count > 0 && wideIndices_) {
-    locateWide(piece);
-  } else if (piece.count > 0) {
-    piece.indices = indices_.at(entry_, piece.count);
+  if (batch.count > 0 && wideIndices_) {
+    locateWide(batch);
+  } else if (batch.count > 0) {
+    batch.indices = indices_.at(entry_, batch.count);
     const auto [largest, ascends] =
-        kernels::locateEntries({piece.indices, piece.count}, static_cast<uint32_t>(leastIndex_), stride,
-                               closed * kLongSegment < piece.count, marks_, offsets_);
+        kernels::locateEntries({batch.indices, batch.count}, static_cast<uint32_t>(leastIndex_), stride,
+                               closed * kLongSegment < batch.count, marks_, offsets_);
     isSound_ = largest < indices_.boundFor(level_.size());
     hasAscended_ = hasAscended_ && ascends;
-    leastIndex_ = piece.indices[piece.count - 1] + 1;
+    leastIndex_ = batch.indices[batch.count - 1] + 1;
   }
-  if (std::exchange(marks_[piece.count], 0) != 0) leastIndex_ = 0;
+  if (std::exchange(marks_[batch.count], 0) != 0) leastIndex_ = 0;
   entry_ = end;
 }
 
-void CsrReader::locateWide(Piece& piece) {
-  piece.wideIndices = wideIndices_->at(entry_, piece.count);  // NOLINT(bugprone-unchecked-optional-access)
+void CsrReader::locateWide(Batch& batch) {
+  batch.wideIndices = wideIndices_->at(entry_, batch.count);  // NOLINT(bugprone-unchecked-optional-access)
   uint32_t mark = 0;
-  for (size_t i = 0; i < piece.count; ++i) {
-    const int64_t index = piece.wideIndices[i];
+  for (size_t i = 0; i < batch.count; ++i) {
+    const int64_t index = batch.wideIndices[i];
     isSound_ = isBelow(index, level_.size());
     if (!isSound_) return;
     hasAscended_ = hasAscended_ && (index >= leastIndex_ || marks_[i] != 0);
@@ -174,14 +177,14 @@ void CsrReader::locateWide(Piece& piece) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the reader of the full check is told that the indices are shuffled.
-bool CsrReader::next(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Piece& piece) {
-  piece.count = 0;
-  while (isSound_ && piece.count == 0 && parent_ < parentEnd) advance(parentEnd, parentStride, stride, piece);
+bool CsrReader::next(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Batch& batch) {
+  batch.count = 0;
+  while (isSound_ && batch.count == 0 && parent_ < parentEnd) advance(parentEnd, parentStride, stride, batch);
   if (isSound_ && !hasAscended_ && order_ != IndexOrder::kShuffled) {
     if (order_ == IndexOrder::kUnchecked) failure_ = level_.check(Duplicates::kRefuse, order_);
     isSound_ = failure_.ok() && order_ == IndexOrder::kShuffled;
   }
-  return isSound_ && piece.count > 0;
+  return isSound_ && batch.count > 0;
 }
 
 Status CsrReader::finish() {

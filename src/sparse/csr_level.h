@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/sparse_layout.h"
+#include "sparse/level_rules.h"
 #include "sparse/wide_indices.h"
 
 namespace tensorbits {
@@ -54,11 +54,11 @@ class CsrLevel {
   std::optional<size_t> number_;
 };
 
-/// Reads a level from first entry to last, and checks each piece before handing it over. So one pass serves for both,
+/// Reads a level from first entry to last, and checks each batch before handing it over. So one pass serves for both,
 /// and arrays that another thread changes cannot lead outside the result.
 class CsrReader {
  public:
-  struct Piece {
+  struct Batch {
     int64_t firstParent;
     size_t count;
     const uint32_t* indices;
@@ -68,12 +68,13 @@ class CsrReader {
     const uint32_t* offsets;
   };
 
-  /// Pieces have up to `batch` entries. Where `order` is unchecked, the first index that falls brings a full check.
-  CsrReader(const CsrLevel& level, IndexOrder order, size_t batch);
+  /// Batches have up to `batchSize` entries. Where `order` is unchecked, the first index that falls brings a full
+  /// check.
+  CsrReader(const CsrLevel& level, IndexOrder order, size_t batchSize);
 
   /// Gives the next entries under the parents before `parentEnd`. Returns false if there are none, or on a fault.
   /// `parentStride` is at least 1, and the offsets must fit 32 bits.
-  bool next(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Piece& piece);
+  bool next(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Batch& batch);
 
   bool hasFailed() const { return !isSound_; }
   /// The fault, if there was one. Call it once.
@@ -82,15 +83,15 @@ class CsrReader {
  private:
   friend class CsrLevel;
 
-  void advance(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Piece& piece);
-  void locateWide(Piece& piece);
+  void advance(int64_t parentEnd, uint32_t parentStride, uint32_t stride, Batch& batch);
+  void locateWide(Batch& batch);
 
   const CsrLevel& level_;
   IndexWindow segments_;
   IndexWindow indices_;
   std::optional<WideIndexWindow> wideIndices_;
   IndexOrder order_;
-  size_t batch_;
+  size_t batchSize_;
   Buffer buffer_;
   uint32_t* marks_;
   uint32_t* offsets_;

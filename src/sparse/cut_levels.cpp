@@ -10,7 +10,8 @@ namespace {
 /// Goes down the levels with a list of the nodes that are kept.
 class LevelCutter {
  public:
-  LevelCutter(const Operand& values, AnyOutput& result) : values_(values), batch_(batchFor(values)), result_(result) {
+  LevelCutter(const Operand& values, AnyOutput& result)
+      : values_(values), batchSize_(entryBatchSize(values)), result_(result) {
     nodes_.startWhole(1);
   }
 
@@ -107,18 +108,18 @@ class LevelCutter {
 
   /// Leaves the entries of `level` that are kept in `nodes_`.
   Status writeLevel(const CsrLevel& level, size_t number, const Cut* cut) {
-    if (cut != nullptr) return LevelFilter(*cut, nodes_).write(level, batch_, number, result_);
+    if (cut != nullptr) return LevelFilter(*cut, nodes_).write(level, batchSize_, number, result_);
     const int64_t entries = level.entries();
     const int64_t segmentCount = level.parents() + 1;
     nodes_.startWhole(entries);
     const DType dtype = indexTypeFor(level.size());
     Appender indices;
-    TB_TRY(indices.open(result_.part(Part::kIndices, number), {dtype, {&entries, 1}}, kBatchesPerWindow * batch_));
-    CsrReader reader(level, IndexOrder::kUnchecked, batch_);
-    for (CsrReader::Piece piece{}; reader.next(level.parents(), 1, 0, piece); indices.commit(piece.count)) {
-      kernels::copyBytes(indices.reserve(piece.count),
-                         level.isWide() ? kernels::bytesOf(piece.wideIndices) : kernels::bytesOf(piece.indices),
-                         piece.count * dtype.unpackedSize());
+    TB_TRY(indices.open(result_.part(Part::kIndices, number), {dtype, {&entries, 1}}, kBatchesPerWindow * batchSize_));
+    CsrReader reader(level, IndexOrder::kUnchecked, batchSize_);
+    for (CsrReader::Batch batch{}; reader.next(level.parents(), 1, 0, batch); indices.commit(batch.count)) {
+      kernels::copyBytes(indices.reserve(batch.count),
+                         level.isWide() ? kernels::bytesOf(batch.wideIndices) : kernels::bytesOf(batch.indices),
+                         batch.count * dtype.unpackedSize());
     }
     TB_TRY(reader.finish());
     indices.flush();
@@ -132,7 +133,7 @@ class LevelCutter {
   }
 
   const Operand& values_;
-  size_t batch_;
+  size_t batchSize_;
   AnyOutput& result_;
   NodeList nodes_;
   /// Dense levels that keep all are not listed. Each node of the list stands for this many of the current level.

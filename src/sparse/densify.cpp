@@ -1,6 +1,6 @@
 #include "sparse/buckets.h"
 #include "sparse/conversions.h"
-#include "sparse/placement.h"
+#include "sparse/scatter_plan.h"
 
 namespace tensorbits {
 namespace {
@@ -15,20 +15,20 @@ constexpr int64_t kNearlyEmpty = 256;
 class BlockReader {
  public:
   BlockReader(const Operand& values, size_t blockElements)
-      : batch(batchFor(values, blockElements)),
+      : batchSize(entryBatchSize(values, blockElements)),
         blockElements_(blockElements),
         window_(values, values.dtype,
-                values.window(values.elementSize()) / (batch * blockElements) * (batch * blockElements)) {
+                values.window(values.elementSize()) / (batchSize * blockElements) * (batchSize * blockElements)) {
     window_.keepWarm();
   }
 
-  /// Takes up to `batch` entries.
+  /// Takes up to `batchSize` entries.
   const uint8_t* take(size_t entries) {
     const size_t count = entries * blockElements_;
     return window_.at(std::exchange(next_, next_ + static_cast<int64_t>(count)), count);
   }
 
-  const size_t batch;
+  const size_t batchSize;
 
  private:
   size_t blockElements_;
@@ -71,51 +71,49 @@ class BucketSink final : public PositionSink {
 };
 
 /// The usual case, a matrix with whole rows in each band, goes from indices to offsets in one step.
-Status placeRows(const Placement& placement, int64_t bandRows, BlockReader& values, Bands& bands) {
-  const Level& rows = placement.levels()[0];
-  const Level& columns = placement.levels()[1];
-  const size_t runBytes = placement.pattern.runBytes;
+Status placeRows(const ScatterPlan& plan, int64_t bandRows, BlockReader& values, Bands& bands) {
+  const Level& rows = plan.levels()[0];
+  const Level& columns = plan.levels()[1];
+  const size_t runBytes = plan.pattern.runBytes;
   const auto bytesIn = [&](int64_t runs) { return static_cast<uint32_t>(static_cast<size_t>(runs) * runBytes); };
-  CsrReader reader(*columns.csr, columns.order, values.batch);
+  CsrReader reader(*columns.csr, columns.order, values.batchSize);
   for (int64_t row = 0; row < rows.size && !reader.hasFailed(); row += bandRows) {
     const int64_t end = std::min(rows.size, row + bandRows);
-    for (CsrReader::Piece piece{}; reader.next(end, bytesIn(rows.stride), bytesIn(columns.stride), piece);) {
-      uint8_t* start = bands.open(row * rows.stride) + bytesIn((piece.firstParent - row) * rows.stride);
-      kernels::scatterBlocks({piece.offsets, piece.count}, values.take(piece.count), start, placement.pattern);
+    for (CsrReader::Batch batch{}; reader.next(end, bytesIn(rows.stride), bytesIn(columns.stride), batch);) {
+      uint8_t* start = bands.open(row * rows.stride) + bytesIn((batch.firstParent - row) * rows.stride);
+      kernels::scatterBlocks({batch.offsets, batch.count}, values.take(batch.count), start, plan.pattern);
     }
   }
   return reader.finish();
 }
 
-Status placeInBands(const Operand& stored, const Background& absent, const Placement& placement, int64_t slabRuns,
+Status placeInBands(const Operand& stored, const Background& absent, const ScatterPlan& plan, int64_t slabRuns,
                     ElementWriter& writer) {
-  const int64_t slabs = std::max<int64_t>(1, placement.windowRuns / slabRuns);
-  Bands bands(writer, absent, placement.totalRuns, placement.runElements, slabs * slabRuns);
-  BlockReader values(stored, placement.blockElements);
-  if (placement.isRows() && slabRuns == placement.totalRuns) {
-    TB_TRY(placeRows(placement, placement.levels()[0].size, values, bands));
-  } else if (placement.isRows() && slabRuns == placement.levels()[0].stride) {
-    TB_TRY(placeRows(placement, slabs, values, bands));
+  const int64_t slabs = std::max<int64_t>(1, plan.windowRuns / slabRuns);
+  Bands bands(writer, absent, plan.totalRuns, plan.runElements, slabs * slabRuns);
+  BlockReader values(stored, plan.blockElements);
+  if (plan.isRows() && slabRuns == plan.totalRuns) {
+    TB_TRY(placeRows(plan, plan.levels()[0].size, values, bands));
+  } else if (plan.isRows() && slabRuns == plan.levels()[0].stride) {
+    TB_TRY(placeRows(plan, slabs, values, bands));
   } else {
-    BandSink sink(placement.pattern, values, bands);
-    TB_TRY(walkLevels(placement.levels(), values.batch, sink));
+    BandSink sink(plan.pattern, values, bands);
+    TB_TRY(walkLevels(plan.levels(), values.batchSize, sink));
   }
   bands.finish();
   return {};
 }
 
-Status placeThroughBuckets(const Operand& stored, const Background& absent, const Placement& placement,
+Status placeThroughBuckets(const Operand& stored, const Background& absent, const ScatterPlan& plan,
                            ElementWriter& writer) {
-  const auto fitting =
-      static_cast<int>(std::bit_width(static_cast<uint64_t>(placement.windowRuns * kBucketBandWindows)));
+  const auto fitting = static_cast<int>(std::bit_width(static_cast<uint64_t>(plan.windowRuns * kBucketBandWindows)));
   const int bandShift = std::min(fitting - 1, Buckets::kMaxBandShift);
   Buckets buckets;
-  TB_TRY(buckets.open(placement.pattern, bandShift, placement.totalRuns,
-                      stored.count / static_cast<int64_t>(placement.runElements)));
-  BlockReader values(stored, placement.blockElements);
+  TB_TRY(buckets.open(plan.pattern, bandShift, plan.totalRuns, stored.count / static_cast<int64_t>(plan.runElements)));
+  BlockReader values(stored, plan.blockElements);
   BucketSink sink(values, buckets);
-  TB_TRY(walkLevels(placement.levels(), values.batch, sink));
-  Bands bands(writer, absent, placement.totalRuns, placement.runElements, int64_t{1} << bandShift);
+  TB_TRY(walkLevels(plan.levels(), values.batchSize, sink));
+  Bands bands(writer, absent, plan.totalRuns, plan.runElements, int64_t{1} << bandShift);
   buckets.drainInto(bands);
   bands.finish();
   return {};
@@ -131,12 +129,12 @@ Status densifyCodes(SparseOperand& sparse, const Background& absent, Output& res
   TB_TRY(writer.open(result, sparse.values.layoutAs(sparse.shape)));
   if (total == 0) return {};
 
-  Placement placement(sparse);
+  ScatterPlan plan(sparse);
   int64_t slabRuns = 0;
-  TB_TRY(placement.findOrderedSlab(slabRuns));
-  if (slabRuns <= kLongestBandWindows * placement.windowRuns)
-    return placeInBands(sparse.values, absent, placement, slabRuns, writer);
-  return placeThroughBuckets(sparse.values, absent, placement, writer);
+  TB_TRY(plan.findOrderedSlab(slabRuns));
+  if (slabRuns <= kLongestBandWindows * plan.windowRuns)
+    return placeInBands(sparse.values, absent, plan, slabRuns, writer);
+  return placeThroughBuckets(sparse.values, absent, plan, writer);
 }
 
 }  // namespace tensorbits

@@ -2,7 +2,7 @@
 
 #include "core/buffer.h"
 #include "sparse/entry_kernels.h"
-#include "sparse/sparse_layout.h"
+#include "sparse/level_rules.h"
 
 namespace tensorbits {
 

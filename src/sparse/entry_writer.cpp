@@ -17,17 +17,17 @@ constexpr int64_t kRowsPerEntry = 8;
 Status EntryWriter::writeList(const EntryList& list, const Operand& values, int64_t blockElements,
                               Output& valueResult) {
   const std::span<const Entry> entries = list.entries();
-  const size_t batch = batchFor(values);
+  const size_t batchSize = entryBatchSize(values);
   Buffer buffer;
-  auto* positions = buffer.reserve<int64_t>(batch);
+  auto* positions = buffer.reserve<int64_t>(batchSize);
   const auto listFrom = [&](size_t first) {
-    return kernels::listDistinct(entries.subspan(first, std::min(batch, entries.size() - first)),
+    return kernels::listDistinct(entries.subspan(first, std::min(batchSize, entries.size() - first)),
                                  first == 0 ? -1 : entries[first - 1].position, positions);
   };
   int64_t distinct = 0;
-  for (size_t first = 0; first < entries.size(); first += batch) distinct += static_cast<int64_t>(listFrom(first));
-  TB_TRY(open(distinct, batch));
-  for (size_t first = 0; first < entries.size(); first += batch) take({positions, listFrom(first)});
+  for (size_t first = 0; first < entries.size(); first += batchSize) distinct += static_cast<int64_t>(listFrom(first));
+  TB_TRY(open(distinct, batchSize));
+  for (size_t first = 0; first < entries.size(); first += batchSize) take({positions, listFrom(first)});
   TB_TRY(finish());
   return writeEntryValues(entries, distinct, values, blockElements, valueResult);
 }
@@ -35,23 +35,23 @@ Status EntryWriter::writeList(const EntryList& list, const Operand& values, int6
 Status EntryWriter::writeLevels(std::span<const Level> levels, int64_t limit, const Operand& values,
                                 int64_t blockElements, Output& valueResult) {
   const int64_t count = values.count / blockElements;
-  const size_t batch = batchFor(values);
+  const size_t batchSize = entryBatchSize(values);
   if (count > 0 && !givesAscendingPositions(levels)) {
     EntryList list;
     TB_TRY(list.allocate(count));
-    TB_TRY(walkLevels(levels, batch, list));
+    TB_TRY(walkLevels(levels, batchSize, list));
     TB_TRY(list.sort(limit));
     return writeList(list, values, blockElements, valueResult);
   }
-  TB_TRY(open(count, batch));
-  if (count > 0) TB_TRY(walkLevels(levels, batch, *this));
+  TB_TRY(open(count, batchSize));
+  if (count > 0) TB_TRY(walkLevels(levels, batchSize, *this));
   TB_TRY(finish());
   return copyElements(values, values.layoutAs({&values.count, 1}), valueResult);
 }
 
-Status RowWriter::open(int64_t count, size_t batch) {
+Status RowWriter::open(int64_t count, size_t batchSize) {
   TB_TRY(checkIndexable(columns_, count));
-  const size_t window = kBatchesPerWindow * batch;
+  const size_t window = kBatchesPerWindow * batchSize;
   TB_TRY(segments_.open(result_.part(Part::kSegments, level_), {indexTypeFor(count), {&segmentCount_, 1}}, window));
   return indices_.open(result_.part(Part::kIndices, level_), {indexTypeFor(columns_), {&count, 1}}, window);
 }
@@ -89,13 +89,13 @@ Status RowWriter::finish() {
   return {};
 }
 
-Status LevelWriter::open(int64_t count, size_t batch) {
+Status LevelWriter::open(int64_t count, size_t batchSize) {
   const size_t last = shape_.size() - 1;
   const LevelPlan rows = LevelPlan::unblocked(shape_, order_, last);
   const int64_t rowCount = productOf(rows.sizes.list().first(last));
   if (rows.sizes[last] <= kMaxIndexed && rowCount <= kOrdinaryRows + kRowsPerEntry * count) {
     TB_TRY(rows.describe(shape_, result_));
-    return rows_.emplace(rowCount, rows.sizes[last], last, result_).open(count, batch);
+    return rows_.emplace(rowCount, rows.sizes[last], last, result_).open(count, batchSize);
   }
   TB_TRY(checkEntryCount(count));
   return positions_.allocate(count * static_cast<int64_t>(sizeof(int64_t)));
@@ -129,13 +129,13 @@ Status LevelWriter::finish() {
   return {};
 }
 
-Status CoordinateWriter::open(int64_t count, size_t batch) {
+Status CoordinateWriter::open(int64_t count, size_t batchSize) {
   int64_t longest = 0;
   for (const int64_t size : shape_) longest = std::max(longest, size);
   const DType dtype = indexTypeFor(longest == UINT32_MAX ? kMaxIndexed : longest);
   coordinateBytes_ = dtype.unpackedSize();
   const std::array<int64_t, 2> shape{count, std::ssize(shape_)};
-  return written_.open(result_, {dtype, shape}, batch * std::max(kBatchesPerWindow, shape_.size()));
+  return written_.open(result_, {dtype, shape}, batchSize * std::max(kBatchesPerWindow, shape_.size()));
 }
 
 Status CoordinateWriter::finish() {
@@ -144,12 +144,12 @@ Status CoordinateWriter::finish() {
 }
 
 Status CoordinateWriter::writeRows(const CsrLevel& columns, const Operand& values, Output& valueResult) {
-  const size_t batch = batchFor(values);
-  TB_TRY(open(values.count, batch));
-  CsrReader reader(columns, IndexOrder::kAscending, batch);
-  for (CsrReader::Piece piece{}; reader.next(columns.parents(), 1, 0, piece); written_.commit(2 * piece.count)) {
-    kernels::pairCoordinates(piece.offsets, static_cast<uint32_t>(piece.firstParent), piece.indices, piece.count,
-                             written_.reserve(2 * piece.count));
+  const size_t batchSize = entryBatchSize(values);
+  TB_TRY(open(values.count, batchSize));
+  CsrReader reader(columns, IndexOrder::kAscending, batchSize);
+  for (CsrReader::Batch batch{}; reader.next(columns.parents(), 1, 0, batch); written_.commit(2 * batch.count)) {
+    kernels::pairCoordinates(batch.offsets, static_cast<uint32_t>(batch.firstParent), batch.indices, batch.count,
+                             written_.reserve(2 * batch.count));
   }
   TB_TRY(reader.finish());
   written_.flush();

@@ -19,8 +19,8 @@ class EntryWriter : public PositionSink {
  protected:
   ~EntryWriter() = default;
 
-  /// Prepares for `count` positions, up to `batch` at a time.
-  virtual Status open(int64_t count, size_t batch) = 0;
+  /// Prepares for `count` positions, up to `batchSize` at a time.
+  virtual Status open(int64_t count, size_t batchSize) = 0;
   virtual Status finish() = 0;
 };
 
@@ -30,7 +30,7 @@ class RowWriter final : public EntryWriter {
   RowWriter(int64_t rows, int64_t columns, size_t level, AnyOutput& result)
       : segmentCount_(rows + 1), columns_(columns), level_(level), result_(result) {}
 
-  Status open(int64_t count, size_t batch) override;
+  Status open(int64_t count, size_t batchSize) override;
   void take(std::span<const int64_t> positions) override;
   Status finish() override;
 
@@ -57,7 +57,7 @@ class LevelWriter final : public EntryWriter {
       : shape_(shape), order_(order), result_(result) {}
 
  private:
-  Status open(int64_t count, size_t batch) override;
+  Status open(int64_t count, size_t batchSize) override;
   void take(std::span<const int64_t> positions) override;
   Status finish() override;
 
@@ -78,7 +78,7 @@ class CoordinateWriter final : public EntryWriter {
   Status writeRows(const CsrLevel& columns, const Operand& values, Output& valueResult);
 
  private:
-  Status open(int64_t count, size_t batch) override;
+  Status open(int64_t count, size_t batchSize) override;
   void take(std::span<const int64_t> positions) override;
   Status finish() override;
   void enterRow(int64_t position);

@@ -20,6 +20,11 @@ size_t listInRange(std::span<const uint32_t> indices, uint32_t begin, uint32_t l
     };
     uint32_t bits =
         signBits(narrow<int8_t>(narrow<int16_t>(within(0), within(1)), narrow<int16_t>(within(2), within(3))));
+    if (bits == 0xffff) {
+      unrolled<4>([&](size_t quarter) { store(next + 4 * quarter, hn::Iota(kTag<uint32_t>, 4 * quarter) + splat(i)); });
+      next += kAtOnce;
+      continue;
+    }
     for (; bits != 0; bits &= bits - 1) *next++ = i + static_cast<uint32_t>(std::countr_zero(bits));
   }
   for (; i < count; ++i) {
@@ -65,6 +70,20 @@ size_t EntryKeeper::take(const Entries& given, std::span<const uint32_t> candida
   }
   count = own.count;
   return taken;
+}
+
+void EntryKeeper::takeRange(const Entries& given, std::span<const uint32_t> places) {
+  const Entries entries = given;
+  const auto lowest = static_cast<uint32_t>(begin);
+  uint32_t* node = nodes + count;
+  auto* index = reinterpret_cast<uint32_t*>(indices) + count;
+  auto end = static_cast<uint32_t>(count);
+  count += places.size();
+  for (const uint32_t entry : places) {
+    *node++ = entries.first + entry;
+    *index++ = entries.indices[entry] - lowest;
+    entries.ends[entries.parents[entry]] = ++end;
+  }
 }
 
 void carryMaximum(std::span<uint32_t> numbers) {

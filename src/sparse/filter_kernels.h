@@ -38,6 +38,8 @@ struct EntryKeeper {
 
   /// Takes candidates until `count` has reached `limit`. Returns how many it took.
   size_t take(const Entries& entries, std::span<const uint32_t> candidates, size_t limit);
+  /// Takes all that `listInRange` has found in the range, for which there is room.
+  void takeRange(const Entries& entries, std::span<const uint32_t> places);
 
   int64_t begin;
   int64_t length;

@@ -10,6 +10,8 @@ constexpr int64_t kWordBytes = sizeof(uint32_t);
 /// With this many slots for each pick, few indices that are not picked come past the first look.
 constexpr int64_t kSlotsPerPick = 16;
 constexpr int64_t kLeastSlots = 4096;
+/// More than a batch.
+constexpr int64_t kLeastGrowth = 4096;
 constexpr int kMostSlotBits = 28;
 constexpr uint32_t kGoldenRatio = 0x9e3779b1;
 
@@ -33,12 +35,12 @@ Status LevelFilter::makeTable(int64_t levelSize) {
   return {};
 }
 
-size_t LevelFilter::listCandidates(const CsrReader::Piece& piece, uint32_t* places) const {
-  if (piece.wideIndices != nullptr) {
-    std::iota(places, places + piece.count, 0);
-    return piece.count;
+size_t LevelFilter::listCandidates(const CsrReader::Batch& batch, uint32_t* places) const {
+  if (batch.wideIndices != nullptr) {
+    std::iota(places, places + batch.count, 0);
+    return batch.count;
   }
-  const std::span indices(piece.indices, piece.count);
+  const std::span indices(batch.indices, batch.count);
   if (cut_.picks != nullptr && cut_.size > 1) return kernels::listMaybePicked(indices, keeper_.table, places);
   return kernels::listInRange(indices, static_cast<uint32_t>(cut_.picks != nullptr ? cut_.picks[0] : cut_.begin),
                               static_cast<uint32_t>(cut_.size), places);
@@ -48,7 +50,7 @@ size_t LevelFilter::listCandidates(const CsrReader::Piece& piece, uint32_t* plac
 Status LevelFilter::grow() {
   const auto count = static_cast<int64_t>(keeper_.count);
   TB_TRY(checkEntryCount(count));
-  const int64_t limit = 2 * count + kLeastSlots;
+  const int64_t limit = 2 * count + kLeastGrowth;
   const int64_t room = limit + (cut_.picks != nullptr ? cut_.size : 0) + 1;
   for (const auto& [buffer, size] : {std::pair{&kept_.buffer, sizeof(uint32_t)}, {&indices_, keeper_.indexBytes}}) {
     Buffer larger;
@@ -63,6 +65,11 @@ Status LevelFilter::grow() {
 }
 
 Status LevelFilter::keep(const kernels::EntryKeeper::Entries& entries, std::span<const uint32_t> candidates) {
+  if (cut_.picks == nullptr && entries.indices != nullptr) {
+    if (keeper_.count + candidates.size() > limit_) TB_TRY(grow());
+    keeper_.takeRange(entries, candidates);
+    return {};
+  }
   while (!candidates.empty()) {
     if (keeper_.count >= limit_) TB_TRY(grow());
     candidates = candidates.subspan(keeper_.take(entries, candidates, limit_));
@@ -70,20 +77,20 @@ Status LevelFilter::keep(const kernels::EntryKeeper::Entries& entries, std::span
   return {};
 }
 
-Status LevelFilter::write(const CsrLevel& source, size_t batch, size_t level, AnyOutput& result) {
+Status LevelFilter::write(const CsrLevel& source, size_t batchSize, size_t level, AnyOutput& result) {
   if (cut_.picks != nullptr) TB_TRY(makeTable(source.size()));
   TB_TRY(grow());
   const int64_t segmentCount = source.parents() + 1;
   Buffer segments;
   TB_TRY(segments.allocateZeroed(segmentCount * kWordBytes));
   Buffer candidates;
-  auto* const places = candidates.reserve<uint32_t>(batch);
-  CsrReader reader(source, IndexOrder::kUnchecked, batch);
+  auto* const places = candidates.reserve<uint32_t>(batchSize);
+  CsrReader reader(source, IndexOrder::kUnchecked, batchSize);
   uint32_t first = 0;
-  for (CsrReader::Piece piece{}; reader.next(source.parents(), 1, 0, piece); first += piece.count) {
+  for (CsrReader::Batch batch{}; reader.next(source.parents(), 1, 0, batch); first += batch.count) {
     TB_TRY(
-        keep({first, piece.indices, piece.wideIndices, piece.offsets, segments.as<uint32_t>() + piece.firstParent + 1},
-             {places, listCandidates(piece, places)}));
+        keep({first, batch.indices, batch.wideIndices, batch.offsets, segments.as<uint32_t>() + batch.firstParent + 1},
+             {places, listCandidates(batch, places)}));
   }
   TB_TRY(reader.finish());
 

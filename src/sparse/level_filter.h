@@ -14,11 +14,11 @@ class LevelFilter {
       : cut_(cut), kept_(kept), keeper_{cut.begin, cut.size, {cut.picks}, indexTypeFor(cut.size).unpackedSize()} {}
 
   /// Reads and checks all of `source`, and writes what is left as level `level` of `result`.
-  Status write(const CsrLevel& source, size_t batch, size_t level, AnyOutput& result);
+  Status write(const CsrLevel& source, size_t batchSize, size_t level, AnyOutput& result);
 
  private:
   Status makeTable(int64_t levelSize);
-  size_t listCandidates(const CsrReader::Piece& piece, uint32_t* places) const;
+  size_t listCandidates(const CsrReader::Batch& batch, uint32_t* places) const;
   Status keep(const kernels::EntryKeeper::Entries& entries, std::span<const uint32_t> candidates);
   Status grow();
 

@@ -28,7 +28,15 @@ size_t markSegments(std::span<const uint32_t> ends, uint32_t first, uint32_t lim
     marks[previous - first] = mark += stride;
     return true;
   };
-  while (last - next >= 4 && markNext() && markNext() && markNext() && markNext()) continue;
+  // Where rows are thin, there are far more segments than entries. Eight that do not fall need one look at the limit.
+  const auto risesTo = [&](size_t at) {
+    const Words four = load<uint32_t>(next + at);
+    return four ^ hn::Max(four, load<uint32_t>(next + at - 1));
+  };
+  if (next == last || !markNext()) return 0;
+  for (; last - next >= 8 && next[7] <= limit && !anyBitSet(risesTo(0) | risesTo(4)); next += 8)
+    unrolled<8>([&](size_t i) { marks[next[i] - first] = mark += stride; });
+  previous = next[-1];
   while (next != last && markNext()) continue;
   return static_cast<size_t>(next - ends.data());
 }

@@ -8,8 +8,9 @@ namespace {
 
 class Expander final : public PositionSink {
  public:
-  Expander(const Level& level, size_t batch, PositionSink& below) : level_(level), batch_(batch), below_(below) {
-    if (level.csr != nullptr) reader_.emplace(*level.csr, level.order, batch);
+  Expander(const Level& level, size_t batchSize, PositionSink& below)
+      : level_(level), batchSize_(batchSize), below_(below) {
+    if (level.csr != nullptr) reader_.emplace(*level.csr, level.order, batchSize);
   }
 
   void take(std::span<const int64_t> parents) override {
@@ -17,7 +18,7 @@ class Expander final : public PositionSink {
       takeSegments(parents);
       return;
     }
-    for (const auto [first, count] : Pieces(0, std::ssize(parents) * level_.size, batch_)) {
+    for (const auto [first, count] : Pieces(0, std::ssize(parents) * level_.size, batchSize_)) {
       auto* positions = positions_.reserve<int64_t>(count);
       kernels::spreadFromParents(parents.data(), first, count, level_.size, level_.stride, positions);
       below_.take({positions, count});
@@ -30,21 +31,21 @@ class Expander final : public PositionSink {
   void takeSegments(std::span<const int64_t> parents) {
     const int64_t first = std::exchange(nextParent_, nextParent_ + std::ssize(parents));
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-    for (CsrReader::Piece piece{}; reader_->next(nextParent_, 1, 0, piece);) {
-      auto* positions = positions_.reserve<int64_t>(piece.count);
-      const int64_t* const bases = parents.data() + (piece.firstParent - first);
-      if (piece.wideIndices == nullptr) {
-        kernels::addToParents(bases, piece.offsets, piece.indices, piece.count, level_.stride, positions);
+    for (CsrReader::Batch batch{}; reader_->next(nextParent_, 1, 0, batch);) {
+      auto* positions = positions_.reserve<int64_t>(batch.count);
+      const int64_t* const bases = parents.data() + (batch.firstParent - first);
+      if (batch.wideIndices == nullptr) {
+        kernels::addToParents(bases, batch.offsets, batch.indices, batch.count, level_.stride, positions);
       } else {
-        for (size_t i = 0; i < piece.count; ++i)
-          positions[i] = bases[piece.offsets[i]] + piece.wideIndices[i] * level_.stride;
+        for (size_t i = 0; i < batch.count; ++i)
+          positions[i] = bases[batch.offsets[i]] + batch.wideIndices[i] * level_.stride;
       }
-      below_.take({positions, piece.count});
+      below_.take({positions, batch.count});
     }
   }
 
   const Level& level_;
-  size_t batch_;
+  size_t batchSize_;
   PositionSink& below_;
   std::optional<CsrReader> reader_;
   int64_t nextParent_ = 0;
@@ -57,22 +58,21 @@ bool givesAscendingPositions(std::span<const Level> levels) {
   int64_t reach = 0;  // Of the levels below.
   for (size_t i = levels.size(); i-- > 0;) {
     const Level& level = levels[i];
-    if (level.size <= 1) continue;
-    if (level.order != IndexOrder::kAscending || level.stride <= reach) return false;
-    reach += (level.size - 1) * level.stride;
+    if (level.order != IndexOrder::kAscending || (level.size > 1 && level.stride <= reach)) return false;
+    reach += std::max<int64_t>(level.size - 1, 0) * level.stride;
   }
   return true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each level.
-Status walkLevels(std::span<const Level> levels, size_t batch, PositionSink& sink) {
+Status walkLevels(std::span<const Level> levels, size_t batchSize, PositionSink& sink) {
   if (levels.empty()) {
     const int64_t root = 0;
     sink.take({&root, 1});
     return {};
   }
-  Expander last(levels.back(), batch, sink);
-  TB_TRY(walkLevels(levels.first(levels.size() - 1), batch, last));
+  Expander last(levels.back(), batchSize, sink);
+  TB_TRY(walkLevels(levels.first(levels.size() - 1), batchSize, last));
   return last.finish();
 }
 

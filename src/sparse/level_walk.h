@@ -19,11 +19,11 @@ struct Level {
 
 constexpr Level denseLevel(int64_t size, int64_t stride) { return {size, stride, nullptr, IndexOrder::kAscending}; }
 
-/// Whether a walk of checked levels does.
+/// Whether a walk of checked levels gives each position after the one before.
 bool givesAscendingPositions(std::span<const Level> levels);
 
-/// Gives the position of each node of the last level, in the order they are stored, up to `batch` at a time. It reads
-/// each array once, and checks it on the way.
-Status walkLevels(std::span<const Level> levels, size_t batch, PositionSink& sink);
+/// Gives the position of each node of the last level, in the order they are stored, up to `batchSize` at a time. It
+/// reads each array once, and checks it on the way.
+Status walkLevels(std::span<const Level> levels, size_t batchSize, PositionSink& sink);
 
 }  // namespace tensorbits

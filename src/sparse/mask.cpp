@@ -2,8 +2,8 @@
 
 #include "elements/element_reader.h"
 #include "elements/element_writer.h"
+#include "sparse/level_rules.h"
 #include "sparse/mask_kernels.h"
-#include "sparse/sparse_layout.h"
 
 namespace tensorbits {
 namespace {

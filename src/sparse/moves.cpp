@@ -204,8 +204,8 @@ Status concatSparse(std::span<const AnyTensor> tensors, size_t axis, IntList sha
     sparse.setStrides(strides);
     sink.distance = start * strides[axis];
     start += sparse.shape[axis];
-    const Status status =
-        sparse.values.count == 0 ? sparse.checkLevels() : walkLevels(sparse.levels(), batchFor(sparse.values), sink);
+    const Status status = sparse.values.count == 0 ? sparse.checkLevels()
+                                                   : walkLevels(sparse.levels(), entryBatchSize(sparse.values), sink);
     if (!status.ok()) return fail(status.code(), "tensors[{}]: {}", index, status.message());
   }
   TB_TRY(list.sort(productOf(shape)));

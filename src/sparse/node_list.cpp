@@ -1,6 +1,6 @@
 #include "sparse/node_list.h"
 
-#include "sparse/sparse_layout.h"
+#include "sparse/level_rules.h"
 
 namespace tensorbits {
 namespace {

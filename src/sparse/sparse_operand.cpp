@@ -1,7 +1,7 @@
 #include "sparse/sparse_operand.h"
 
 #include "convert/converter.h"
-#include "sparse/sparse_layout.h"
+#include "sparse/level_rules.h"
 
 namespace tensorbits {
 namespace {

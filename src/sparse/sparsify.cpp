@@ -10,7 +10,7 @@
 namespace tensorbits {
 namespace {
 
-struct Levels {
+struct Traversal {
   Dims sizes;
   std::array<LevelFormat, kMaxLevels> formats{};
   Dims order;
@@ -23,7 +23,7 @@ struct Levels {
   int64_t span(size_t begin, size_t end) const { return productOf(sizes.list().subspan(begin, end - begin)); }
 };
 
-Status planLevels(IntList shape, const SparsifyOptions& options, Levels& levels) {
+Status planTraversal(IntList shape, const SparsifyOptions& options, Traversal& levels) {
   const size_t rank = shape.size();
   if (options.blockShape && options.blockShape->size() != rank) {
     return fail(ErrorCode::kShape, "blockShape is {}; expected a size for each axis of {}", *options.blockShape, shape);
@@ -85,7 +85,7 @@ Status writeValues(const Operand& elements, const Mask& blocks, int64_t blockEle
 }
 
 /// Goes up through the csr levels, of which there is at least one. The root counts as a level that is always present.
-Status writeCompressed(const Operand& elements, const Levels& levels, uint64_t fill, AnyOutput& result) {
+Status writeCompressed(const Operand& elements, const Traversal& levels, uint64_t fill, AnyOutput& result) {
   const size_t count = levels.sizes.size();
   Mask below;
   TB_TRY(below.markPresent(elements, fill));
@@ -119,8 +119,8 @@ Status writeCompressed(const Operand& elements, const Levels& levels, uint64_t f
 }  // namespace
 
 Status sparsifyCodes(const Operand& dense, const SparsifyOptions& options, uint64_t fill, AnyOutput& result) {
-  Levels levels;
-  TB_TRY(planLevels(dense.shape(), options, levels));
+  Traversal levels;
+  TB_TRY(planTraversal(dense.shape(), options, levels));
   const std::span<const LevelFormat> formats(levels.formats.data(), levels.sizes.size());
   TB_TRY(result.setLevels({dense.shape(), levels.sizes, formats, levels.order, levels.blockMap}));
 

@@ -13,9 +13,9 @@ Status tryCounting(const CsrLevel& level, const Operand& values, AnyOutput& resu
   for (int pass = 0; pass < 2; ++pass) {
     TB_TRY(sort.startPass());
     // The order within a segment does not matter, and the sort gives up on a repeat.
-    CsrReader reader(level, IndexOrder::kShuffled, batchFor(values));
-    for (CsrReader::Piece piece{}; reader.next(level.parents(), 1, 0, piece);) {
-      if (!sort.take({piece.indices, piece.offsets, piece.count, 1, static_cast<uint32_t>(piece.firstParent)}))
+    CsrReader reader(level, IndexOrder::kShuffled, entryBatchSize(values));
+    for (CsrReader::Batch batch{}; reader.next(level.parents(), 1, 0, batch);) {
+      if (!sort.take({batch.indices, batch.offsets, batch.count, 1, static_cast<uint32_t>(batch.firstParent)}))
         return {};
     }
     TB_TRY(reader.finish());

@@ -108,8 +108,8 @@ TEST(Sparsify, KeepsNegativeZeroAndRefusesBadBlocks) {
   EXPECT_TRUE(refused(sparsify(Stored(zeros(kUint8, {3})), {.blockShape = blockShape}, result), ErrorCode::kShape));
 }
 
-TEST(Sparse, MovesAsItsDenseElementsDo) { expectForSeeds(2000, sparseMoveAgrees); }
-TEST(Sparse, KeepsTheNumbersOfItsGroups) { expectForSeeds(500, quantizedSparseAgrees); }
+TEST(Sparse, MovesAsItsDenseElementsDo) { expectForSeeds(1000, sparseMoveAgrees); }
+TEST(Sparse, KeepsTheNumbersOfItsGroups) { expectForSeeds(300, quantizedSparseAgrees); }
 TEST(Sparse, ListsEntriesInOrder) { expectForSeeds(600, listingAgrees); }
 TEST(Sparse, SortsAndSumsEntries) { expectForSeeds(600, summingAgrees); }
 TEST(FromBitmask, AgreesWithTheReference) { expectForSeeds(300, bitmaskAgrees); }

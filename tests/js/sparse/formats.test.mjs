@@ -101,6 +101,36 @@ test('a position given twice is refused with advice, or summed', () => {
   assert.deepEqual([...densify(fromCsr({ ...blocks, values: range(6), duplicates: 'sum' })).data], [2, 3, 4, 6]);
 });
 
+test('a matrix of one column has its repeats summed too', () => {
+  const column = { shape: [2, 1], rowPointers: [0, 2, 3], columnIndices: [0, 0, 0], values: [1, 2, 4] };
+  assert.deepEqual(densify(fromCsr({ ...column, duplicates: 'sum' })).data, Float32Array.of(3, 4));
+});
+
+test('entries by columns come out as from any other order', () => {
+  const check = (height, width, density, asPairs, seed) => {
+    const random = randomSource(seed);
+    const entries = range(height * width)
+      .filter(() => random() < density)
+      .map((at) => [at % height, Math.floor(at / height), at]);
+    const values = Int32Array.from(entries, ([, , value]) => value);
+    const placed = asPairs
+      ? {
+          indices: {
+            data: Int32Array.from(entries.flatMap(([row, column]) => [row, column])),
+            shape: [entries.length, 2],
+          },
+        }
+      : { coordinates: [0, 1].map((axis) => Int32Array.from(entries, (entry) => entry[axis])) };
+    // Flat positions are sorted by digits, and these coordinates by counting.
+    const shape = [height, width];
+    const byPositions = fromCoo({ shape, indices: entries.map(([row, column]) => row * width + column), values });
+    assert.deepEqual(fromCoo({ shape, ...placed, values }), byPositions);
+    sameList(toCsc(byPositions).values.data, values);
+  };
+  const length = fc.constantFrom(1, 2, 17, 300);
+  forAll([length, length, fc.constantFrom(0.01, 0.5, 1), fc.boolean(), seed], check, 40);
+});
+
 test('sums are made one by one, in the dtype', () => {
   assert.deepEqual(summed({ data: [2 ** 24, 1, 1] }), Float32Array.of(2 ** 24));
   assert.deepEqual(summed({ data: [1, 1, 2 ** 24] }), Float32Array.of(2 ** 24 + 2));

@@ -49,7 +49,7 @@ Status writeVector(const uint8_t* elements, int64_t count, DType dtype, Output& 
 Status checkValueCount(Operand& values, int64_t count, const char* reason);
 
 /// How many entries, of `blockElements` values each, to work on at once. It is a power of two, and so divides windows.
-size_t batchFor(const Operand& values, size_t blockElements = 1);
+size_t entryBatchSize(const Operand& values, size_t blockElements = 1);
 
 /// How many batches of results are collected before they are written.
 inline constexpr size_t kBatchesPerWindow = 16;

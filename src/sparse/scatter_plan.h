@@ -8,9 +8,9 @@ namespace tensorbits {
 /// The levels of a tensor with at least one element, rearranged for placing its values. Positions count runs: the
 /// stretches of elements that are contiguous both among the values and in the result. The dense levels at the bottom
 /// are not walked: they form the block that every entry above them has.
-class Placement {
+class ScatterPlan {
  public:
-  explicit Placement(const SparseOperand& sparse);
+  explicit ScatterPlan(const SparseOperand& sparse);
 
   std::span<const Level> levels() const { return {levels_.data(), levelCount_}; }
   /// Whether the levels are just those of a CSR matrix.

@@ -1,4 +1,4 @@
-#include "sparse/sparse_layout.h"
+#include "sparse/level_rules.h"
 
 #include "elements/element_writer.h"
 
@@ -99,7 +99,7 @@ Status checkValueCount(Operand& values, int64_t count, const char* reason) {
   return fail(ErrorCode::kFormat, "values has {} elements; expected {}, one for each {}", values.count, count, reason);
 }
 
-size_t batchFor(const Operand& values, size_t blockElements) {
+size_t entryBatchSize(const Operand& values, size_t blockElements) {
   // What is worked out for a batch stays in the first-level cache.
   constexpr size_t kLargestBatch = 1024;
   return std::bit_floor(std::clamp<size_t>(values.window(sizeof(uint64_t)) / blockElements, 1, kLargestBatch));

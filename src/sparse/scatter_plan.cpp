@@ -1,4 +1,4 @@
-#include "sparse/placement.h"
+#include "sparse/scatter_plan.h"
 
 namespace tensorbits {
 namespace {
@@ -10,7 +10,7 @@ constexpr size_t kLongestWindow = 1 << 20;
 
 }  // namespace
 
-Placement::Placement(const SparseOperand& sparse) : totalRuns(productOf(sparse.shape)) {
+ScatterPlan::ScatterPlan(const SparseOperand& sparse) : totalRuns(productOf(sparse.shape)) {
   const size_t window = std::min(sparse.values.window(sparse.values.elementSize()), kLongestWindow);
   // A csr level at the top becomes the one row of a matrix.
   levels_[levelCount_++] = denseLevel(1, totalRuns);
@@ -21,7 +21,7 @@ Placement::Placement(const SparseOperand& sparse) : totalRuns(productOf(sparse.s
 }
 
 /// Drops dense levels of size 1 and fuses dense neighbours that are neighbours in the result too.
-void Placement::simplifyLevels(std::span<const Level> given) {
+void ScatterPlan::simplifyLevels(std::span<const Level> given) {
   for (const Level& level : given) {
     if (level.csr == nullptr && level.size == 1) continue;
     Level& outer = levels_[levelCount_ - 1];
@@ -34,7 +34,7 @@ void Placement::simplifyLevels(std::span<const Level> given) {
   }
 }
 
-void Placement::splitOffBlock(size_t window, size_t elementSize) {
+void ScatterPlan::splitOffBlock(size_t window, size_t elementSize) {
   // Offsets within a block must fit `size_t`, which may have 32 bits.
   const auto fitsBlock = [&](const Level& level) {
     return level.csr == nullptr && level.size <= static_cast<int64_t>(window / blockElements) &&
@@ -54,7 +54,7 @@ void Placement::splitOffBlock(size_t window, size_t elementSize) {
   pattern = {runElements * elementSize, {offsets, runs}};
 }
 
-Status Placement::findOrderedSlab(int64_t& slabRuns) {
+Status ScatterPlan::findOrderedSlab(int64_t& slabRuns) {
   slabRuns = totalRuns;
   for (size_t i = 0; i < levelCount_ && slabRuns > windowRuns; ++i) {
     Level& level = levels_[i];
