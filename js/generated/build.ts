@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'edf3ba7f3b4d0d87772c6d2c2cae2e66d9e5b45d9a69693b844a2429759a2486';
-export const BUILD_ID = 249510823;
+export const SOURCE_HASH = '6f7977d51a48948cf9a75158d2c016dfff3986624836d0af718ea74a0c739c62';
+export const BUILD_ID = 116889469;
