@@ -225,6 +225,13 @@ test('a conversion stops at its signal, and reads no further', async () => {
   assert.equal(source.bytesRead, bytesRead);
 });
 
+test('the fields of a graph come joined, and not as a chunk each', async () => {
+  const chunks = [];
+  for await (const chunk of convertModel(await openModel(product([72, 40])), 'onnx', { to: 'int8' }))
+    chunks.push(chunk);
+  assert.equal(chunks.length, 1);
+});
+
 test('what ONNX cannot become, or come from, is refused at once', async () => {
   const [onnx, tflite] = [await openModel(product([72, 40])), await openModel(readFileSync(SAMPLE))];
   for (const [model, options, message] of [

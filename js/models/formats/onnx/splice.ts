@@ -1,6 +1,7 @@
 // Rewrites some fields of a protobuf file and copies the rest, so that fields which are unknown here survive.
 import type { Header, Span } from '../../io/header.js';
 import { type Region, subregion } from '../../io/region.js';
+import { ByteBuilder } from '../byte-builder.js';
 import { DELIMITED, type Field, VARINT, visitFields } from './protobuf.js';
 
 /** Bytes that are made when their turn comes. */
@@ -19,6 +20,7 @@ export interface WholeField extends Field {
 }
 
 const COPY_BYTES = 2 ** 22;
+const JOINED_BYTES = 2 ** 16;
 /** A shorter span is served from the header's cache. */
 const SHORT_SPAN = 2 ** 14;
 
@@ -67,7 +69,7 @@ export function copyOf(region: Region, header: Header): Deferred {
   return { size, chunks };
 }
 
-export async function* bytesOfWire(wire: Wire, header: Header): AsyncGenerator<Uint8Array> {
+async function* piecesOf(wire: Wire, header: Header): AsyncGenerator<Uint8Array> {
   for (const segment of wire) {
     header.job.signal?.throwIfAborted();
     const size = sizeOfSegment(segment);
@@ -75,6 +77,20 @@ export async function* bytesOfWire(wire: Wire, header: Header): AsyncGenerator<U
     else if (size < SHORT_SPAN) yield (await header.atLeast(segment.start, size, 'a field')).slice(0, size);
     else yield* copyOf(subregion(header.file, segment.start, size, 'a field'), header).chunks();
   }
+}
+
+/** Most pieces are a few bytes, and each chunk costs its reader a write. So short ones are joined. */
+export async function* bytesOfWire(wire: Wire, header: Header): AsyncGenerator<Uint8Array> {
+  let joined = new ByteBuilder();
+  for await (const piece of piecesOf(wire, header)) {
+    if (joined.length > 0 && joined.length + piece.length > JOINED_BYTES) {
+      yield joined.finish();
+      joined = new ByteBuilder();
+    }
+    if (piece.length > JOINED_BYTES) yield piece;
+    else joined.bytes(piece);
+  }
+  yield joined.finish();
 }
 
 /** Changes to a file, each known by where its payload starts. The messages around them get their new lengths. */
