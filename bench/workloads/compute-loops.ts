@@ -8,7 +8,10 @@ export function float32Products(weights: Float32Array): Products {
   return (x, out) => {
     const w = weights;
     for (let row = 0, at = 0; row < out.length; row++) {
-      let [a, b, c, d] = [0, 0, 0, 0];
+      let a = 0;
+      let b = 0;
+      let c = 0;
+      let d = 0;
       for (let k = 0; k < x.length; k += 4, at += 4) {
         a += x[k]! * w[at]!;
         b += x[k + 1]! * w[at + 1]!;
@@ -23,7 +26,9 @@ export function float32Products(weights: Float32Array): Products {
 /** For blocks of 32. `flip` turns unsigned codes around 8 into signed ones. */
 export function int4Products(codes: Int32Array, blockScales: Float32Array, flip = 0): Products {
   return (x, out) => {
-    const [words, scales, mask] = [codes, blockScales, flip | 0];
+    const words = codes;
+    const scales = blockScales;
+    const mask = flip | 0;
     for (let row = 0, at = 0, block = 0; row < out.length; row++) {
       let sum = 0;
       for (let k = 0; k < x.length; ) {
@@ -78,7 +83,8 @@ export function q4_0Products(blocks: Uint8Array): Products {
 
 export function q4_KProducts(blocks: Uint8Array): Products {
   return (x, out) => {
-    const [bytes, halves] = [blocks, FLOAT16_VALUES];
+    const bytes = blocks;
+    const halves = FLOAT16_VALUES;
     const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
     const sums = new Float64Array(x.length / 32);
     for (let k = 0; k < x.length; k++) sums[k >> 5]! += x[k]!;
@@ -147,7 +153,8 @@ export function int8Products(codes: Int8Array, scales: Float32Array): Products {
 
 export function csrProducts(segments: Int32Array, indices: Int32Array, entries: Float32Array): Products {
   return (x, out) => {
-    const [columns, values] = [indices, entries];
+    const columns = indices;
+    const values = entries;
     for (let row = 0, at = 0; row < out.length; row++) {
       const end = segments[row + 1]!;
       let a = 0;
@@ -181,7 +188,7 @@ export function hammingScores(table: Int32Array, query: Int32Array, out: Float32
 /** Writes the indices of the largest scores, best first. */
 export function selectLargest(scores: Float32Array, indices: Int32Array): void {
   const best = new Float32Array(indices.length).fill(Number.NEGATIVE_INFINITY);
-  let bar = Number.NEGATIVE_INFINITY;
+  let bar = best[0]!;
   for (let i = 0; i < scores.length; i++) {
     const score = scores[i]!;
     if (!(score > bar)) continue;
@@ -198,24 +205,34 @@ export function selectLargest(scores: Float32Array, indices: Int32Array): void {
 
 /** Writes the zeros, the count that is not finite, the extremes, the mean and the deviation, from one pass. */
 export function summarizeFloats(values: Float32Array, out: Float64Array): void {
-  let [zeros, others, sum, squares] = [0, 0, 0, 0];
-  let min = Number.POSITIVE_INFINITY;
-  let max = Number.NEGATIVE_INFINITY;
+  let zeros = 0;
+  let others = 0;
+  let sum = 0;
+  let squares = 0;
+  // Started from constants, V8 would keep these two on the heap.
+  out.set([Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]);
+  let min = out[0]!;
+  let max = out[1]!;
   for (let i = 0; i < values.length; i++) {
     const value = values[i]!;
     // Only a new extreme can fail to be finite.
     if (!(value >= min && value <= max)) {
-      if (!Number.isFinite(value)) {
+      if (value - value !== 0) {
         others++;
         continue;
       }
-      min = Math.min(min, value);
-      max = Math.max(max, value);
+      if (value < min) min = value;
+      if (value > max) max = value;
     }
     if (value === 0) zeros++;
     sum += value;
     squares += value * value;
   }
   const count = values.length - others;
-  out.set([zeros, others, min, max, sum / count, Math.sqrt(squares / count - (sum / count) ** 2)]);
+  out[0] = zeros;
+  out[1] = others;
+  out[2] = min;
+  out[3] = max;
+  out[4] = sum / count;
+  out[5] = Math.sqrt(squares / count - (sum / count) ** 2);
 }

@@ -1,7 +1,9 @@
 #include "compute/code_kernels.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "compute/double_lanes.h"
 #include "ggml/code_decoders.h"
 
 namespace tensorbits::kernels {
@@ -12,11 +14,21 @@ using StepWords = std::array<Words, 4>;
 
 constexpr int kLowBits = 14;
 
-/// Sums are this many times too large, as a code takes fewest instructions to widen into the high byte of its lane.
+/// The sums of GGML blocks are this many times too large, as a code takes fewest instructions to widen into the high
+/// byte of its lane.
 constexpr float kLift = 256;
 
 /// A float32 sum takes this many steps before it is added to a float64 one, so that its error stays within bounds.
 constexpr size_t kStepsInSum = 16;
+
+/// Has a sum worked out before any later load. Node 20 makes all the loads of a loop's body first, and then spills.
+HWY_INLINE Floats settled(Floats sum) {
+#if HWY_ARCH_WASM
+  static volatile __f32x4 place;
+  place = sum.raw;
+#endif
+  return sum;
+}
 
 /// The sink that multiplies a row by a query.
 class DotSink {
@@ -34,7 +46,8 @@ class DotSink {
       unrolled<kCount - 1>([&](size_t i) { sum += pairs(i + 1); });
       return hn::ConvertTo(kTag<float>, sum);
     };
-    return sumOf(step.high) * splat<float>(1 << kLowBits) + sumOf(step.low);
+    const Floats high = settled(sumOf(step.high));
+    return high * splat<float>(1 << kLowBits) + sumOf(step.low);
   }
 
   HWY_INLINE void putRun(size_t run, Bytes codes, Floats scale) {
@@ -44,7 +57,7 @@ class DotSink {
   template <class... Offset>
   HWY_INLINE void putPair(size_t pair, const RunPair& codes, Floats scale, Offset... offset) {
     const StepWords words{liftEven(codes[0]), liftOdd(codes[0]), liftEven(codes[1]), liftOdd(codes[1])};
-    add(((productOf(words, step[pair]) * scale) + ... + (offset * load<float>(step[pair].sums.data()))));
+    add(((productOf(words, step[pair]) * scale) + ... + (offset * load<float>(step[pair].liftedSums.data()))));
   }
 
   /// A scale that takes a weight to infinity must show even where the query is 0, so it is the scale that is lifted.
@@ -58,14 +71,14 @@ class DotSink {
     return {even(codes[0]), odd(codes[0]), even(codes[1]), odd(codes[1])};
   }
 
-  HWY_INLINE void add(Floats terms) { sum_ += terms; }
+  HWY_INLINE void add(Floats terms) { sum_ = settled(sum_ + terms); }
 
   HWY_INLINE void flush() {
     const auto [lower, upper] = widenToDoubles(std::exchange(sum_, splat(0.0F)));
     total_ += lower + upper;
   }
 
-  HWY_INLINE double total() const { return (hn::GetLane(total_) + hn::ExtractLane(total_, 1)) * (1.0 / kLift); }
+  HWY_INLINE double total() const { return sumOfLanes(total_); }
 
   const SplitStep* step;
 
@@ -74,7 +87,7 @@ class DotSink {
   HWY_INLINE static Words liftOdd(Bytes codes) { return as<int16_t>(codes) & splat<int16_t>(-256); }
 
   Floats sum_ = splat(0.0F);
-  Vec<double> total_ = splat(0.0);
+  Doubles total_ = splat(0.0);
 };
 
 template <class Block>
@@ -89,7 +102,7 @@ void multiplyBlocks(const CodeRows& given, const SplitStep* query, double* produ
       for (; sink.step != end; sink.step += kSteps) decodeBlock(*block++, sink);
       sink.flush();
     }
-    products[row] = sink.total();
+    products[row] = sink.total() * (1.0 / kLift);
   }
 }
 
@@ -111,14 +124,26 @@ HWY_INLINE StepWords widenStep(const uint8_t* codes, Bytes flip) {
   return words;
 }
 
+/// Spoils the product of each row with a scale that could take a weight to infinity, which a query of 0 would hide.
+HWY_NOINLINE void markHugeScales(const float* scales, size_t groups, size_t rows, double* products) {
+  constexpr float kHuge = 0x1p119F;
+  Vec<int32_t> largest = splat(0);
+  size_t i = 0;
+  for (; i + 8 <= groups; i += 8)
+    largest = hn::Max(largest, hn::Max(as<int32_t>(hn::Abs(load<float>(scales + i))),
+                                       as<int32_t>(hn::Abs(load<float>(scales + i + 4)))));
+  if (!hn::AllTrue(kTag<float>, as<float>(largest) < splat(kHuge))) i = 0;
+  for (; i < groups; ++i) {
+    if (std::abs(scales[i]) >= kHuge) products[i / (groups / rows)] = NAN;
+  }
+}
+
 template <CodeWidth kWidth, bool kIsSymmetric>
 void multiplyCodes(const CodeRows& given, const SplitStep* query, double* products) {
   constexpr bool kIsByte = kWidth == CodeWidth::kByte;
   const CodeRows rows = given;
   // Flipping the sign bit makes a signed code unsigned, and raises it by half the range.
   const Bytes flip = splat<uint8_t>(!rows.isSigned ? 0 : kIsByte ? 0x80 : 0x88);
-  // Adding 1.5 * 2^23 leaves an integer in the low bits.
-  const Floats origin = splat(0x1.8p23F + (!rows.isSigned ? 0.0F : kIsByte ? 128.0F : 8.0F));
   size_t group = 0;
   Floats scale = splat(0.0F);
   Floats offset = scale;
@@ -131,10 +156,9 @@ void multiplyCodes(const CodeRows& given, const SplitStep* query, double* produc
       const SplitStep* const end = query + std::min(done + kStepsInSum, rows.steps);
       for (; sink.step != end; ++sink.step, codes += bytesInStep(kWidth)) {
         if (--leftInGroup == 0) {
-          // As in `putPairOfAnyScale`.
-          scale = splat(rows.scales[group]) * splat(kLift);
+          scale = splat(rows.scales[group]);
           if constexpr (!kIsSymmetric) {
-            zeroPoint = hn::Broadcast<0>(as<int16_t>(splat(rows.zeroPoints[group]) + origin));
+            zeroPoint = splat(loadAt<int16_t>(rows.zeroPoints + group));
             if (rows.offsets != nullptr) offset = splat(rows.offsets[group]);
           }
           leftInGroup = rows.stepsInGroup;
@@ -150,6 +174,7 @@ void multiplyCodes(const CodeRows& given, const SplitStep* query, double* produc
     }
     products[row] = sink.total();
   }
+  markHugeScales(rows.scales, group, rows.rows, products);
 }
 
 template <CodeWidth kWidth>
@@ -176,6 +201,15 @@ HWY_NOINLINE void squareCodesOf(const CodeRows& given, double* squares) {
 
 }  // namespace
 
+void prepareZeroPoints(CodeRows& rows, CodeWidth width, size_t groups, float* scratch) {
+  // Adding 1.5 * 2^23 leaves an integer in the low bits. Signed codes will be raised by half their range.
+  const float origin = 0x1.8p23F + (!rows.isSigned ? 0.0F : width == CodeWidth::kByte ? 128.0F : 8.0F);
+  const float* given = std::exchange(rows.zeroPoints, scratch);
+  size_t i = 0;
+  for (; i + 4 <= groups; i += 4) store(scratch + i, load<float>(given + i) + splat(origin));
+  for (; i < groups; ++i) scratch[i] = given[i] + origin;
+}
+
 void squareCodes(CodeWidth width, const CodeRows& rows, double* squares) {
   (width == CodeWidth::kByte ? squareCodesOf<CodeWidth::kByte> : squareCodesOf<CodeWidth::kNibble>)(rows, squares);
 }
@@ -196,7 +230,8 @@ void splitQuery(const double* query, size_t length, double factor, CodeWidth wid
         steps->low[part][lane] = static_cast<int16_t>(whole - (high << kLowBits));
         sum += element;
       }
-      steps->sums[part] = static_cast<float>(sum * kLift);
+      steps->sums[part] = static_cast<float>(sum);
+      steps->liftedSums[part] = steps->sums[part] * kLift;
     }
   }
 }

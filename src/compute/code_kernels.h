@@ -28,6 +28,8 @@ struct SplitStep {
   Halves low;
   /// Four parts of the elements' sum, for an offset to multiply.
   std::array<float, 4> sums;
+  /// The same in the unit of the kernels for GGML blocks.
+  std::array<float, 4> liftedSums;
 };
 
 /// How a step's codes lie in 16-bit lanes, which decides the order of a split query's elements.
@@ -46,11 +48,14 @@ struct CodeRows {
   size_t stepsInGroup;
   bool isSigned;
   const float* scales;
-  /// Whole numbers of up to 8 bits.
+  /// Whole numbers of up to 8 bits. Null for a symmetric kernel.
   const float* zeroPoints;
   /// Null if there are none.
   const float* offsets;
 };
+
+/// Puts the zero points of `groups` groups in `scratch`, in the form that the kernels read.
+void prepareZeroPoints(CodeRows& rows, CodeWidth width, size_t groups, float* scratch);
 
 /// Writes each row's product with the query. Where a weight is not finite, neither is that.
 using CodeKernel = void(const CodeRows& rows, const SplitStep* query, double* products);

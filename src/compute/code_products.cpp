@@ -11,7 +11,7 @@ using kernels::kStepColumns;
 
 constexpr int64_t kMostQueries = 4;
 /// A shorter row is mostly padding.
-constexpr int64_t kShortestRow = 8;
+constexpr int64_t kShortestRow = 16;
 
 bool isSmallInteger(DType dtype) { return dtype.isInteger() && dtype.bits <= 8; }
 
@@ -75,19 +75,21 @@ void CodeProducts::multiply(Pieces::Piece band, size_t queries, double* sums, si
   const size_t groupsInRow = (steps_ + stepsInGroup_ - 1) / stepsInGroup_;
   for (const Pieces::Piece rows :
        Pieces(band.first, band.first + static_cast<int64_t>(band.count), rowReader_.rowsAtOnce)) {
+    const size_t groups = rows.count * groupsInRow;
     const auto parameters = [&](ParameterWindow& window, bool isRead) {
-      return isRead ? window.floatsForGroups(rows.first * static_cast<int64_t>(groupsInRow), rows.count * groupsInRow)
-                    : nullptr;
+      return isRead ? window.floatsForGroups(rows.first * static_cast<int64_t>(groupsInRow), groups) : nullptr;
     };
-    const kernels::CodeRows codes{rowReader_.read(rows),
-                                  rowReader_.stride,
-                                  rows.count,
-                                  steps_,
-                                  stepsInGroup_,
-                                  table.codes.dtype.isSigned(),
-                                  parameters(scales_, !table.isGgml()),
-                                  parameters(zeroPoints_, !table.isGgml() && !isSymmetric_),
-                                  parameters(offsets_, isGiven(table.offset))};
+    kernels::CodeRows codes{rowReader_.read(rows),
+                            rowReader_.stride,
+                            rows.count,
+                            steps_,
+                            stepsInGroup_,
+                            table.codes.dtype.isSigned(),
+                            parameters(scales_, !table.isGgml()),
+                            parameters(zeroPoints_, !table.isGgml() && !isSymmetric_),
+                            parameters(offsets_, isGiven(table.offset))};
+    if (codes.zeroPoints != nullptr)
+      kernels::prepareZeroPoints(codes, width_, groups, prepared_.reserve<float>(groups));
     for (size_t query = 0; query < queries; ++query) kernel_(codes, stepsOf(query), sums + query * stride);
     if (scoring_.metric == Metric::kCosine) kernels::squareCodes(width_, codes, sums + queries * stride);
     sums += rows.count;

@@ -35,6 +35,7 @@ class CodeProducts {
   size_t steps_ = 0;
   size_t stepsInGroup_ = 0;
   Buffer queries_;
+  Buffer prepared_;
 };
 
 }  // namespace tensorbits

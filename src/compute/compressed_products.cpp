@@ -10,7 +10,7 @@ namespace tensorbits {
 namespace {
 
 /// The values that a kernel takes at once. A longer row is cut by it, so it must not follow the window.
-constexpr int64_t kMostValues = 4096;
+constexpr int64_t kMostValues = 16384;
 constexpr int64_t kTallestBlock = 64;
 
 class CompressedRowReader {
@@ -47,7 +47,7 @@ class CompressedRowReader {
       rows.columns = columns_.at(begin_, count);
       rows.values = numbers_.read(int64_t{begin_} * static_cast<int64_t>(blockSize), count * blockSize, kFloat32,
                                   values_.reserve(count * blockSize * sizeof(float)));
-      const int64_t bound = columns_.boundFor(level_.size());
+      const auto bound = static_cast<uint32_t>(level_.size());
       if (whole == 0 || !kernels::ascendWithin(rows, bound)) {
         // Only the full check can tell that no column comes twice. It is made once.
         TB_TRY(sparse_.checkLevels());
@@ -83,12 +83,12 @@ bool hasCompressedProducts(const Scoring& scoring) {
   const bool hasFloats = table.isQuantized()
                              ? table.groupsFollowEntries() && table.absentIsZero()
                              : numberTypeOf(table) == kFloat32 && decodeScalar(sparse.fill, table.codes.dtype) == 0;
-  if (scoring.metric != Metric::kDot || !hasFloats || sparse.axisOf(0) != 0) return false;
+  if (scoring.metric == Metric::kEuclidean || !hasFloats || sparse.axisOf(0) != 0) return false;
   for (size_t i = 0; i < levels.size(); ++i) {
     if ((levels[i].csr != nullptr) != (i == 1)) return false;
   }
   const bool areBlocksByRows = levels.size() < 4 || sparse.axisOf(2) == 0;
-  return areBlocksByRows && !levels[1].csr->isWide() && sparse.stepOf(0) <= kTallestBlock &&
+  return areBlocksByRows && levels[1].size <= INT32_MAX && sparse.stepOf(0) <= kTallestBlock &&
          sparse.stepOf(1) <= kMostValues / sparse.stepOf(0);
 }
 
@@ -99,27 +99,24 @@ Status multiplyCompressedRows(Scoring& scoring, ScoreSink& sink) {
   QueryBatch batch(scoring);
   TB_TRY(batch.open(scoring.batchSize()));
   Buffer sumBuffer;
-  Buffer scoreBuffer;
   const auto blockRows = static_cast<int64_t>(height);
   for (const Pieces::Piece queries : Pieces(0, scoring.queryCount, scoring.batchSize())) {
     batch.load(queries);
     reader.rewind();
     for (const Pieces::Piece band : Pieces(0, scoring.rows, (scoring.bandSize() + height - 1) / height * height)) {
       const size_t stride = kernels::paddedToTile(band.count);
-      auto* sums = sumBuffer.reserve<double>(queries.count * stride);
-      std::memset(sums, 0, queries.count * stride * sizeof(double));
+      auto* sums = sumBuffer.reserve<double>((queries.count + 1) * stride);
+      std::memset(sums, 0, (queries.count + 1) * stride * sizeof(double));
       for (const int64_t end = (band.first + static_cast<int64_t>(band.count)) / blockRows; reader.row < end;) {
         double* const corner = sums + (reader.row * blockRows - band.first);
         kernels::CompressedRows rows{};
         TB_TRY(reader.next(end, rows));
-        for (size_t query = 0; rows.columns != nullptr && query < queries.count; ++query)
+        if (rows.columns == nullptr) continue;
+        for (size_t query = 0; query < queries.count; ++query)
           kernels::addProducts(rows, batch[query], corner + query * stride);
+        if (scoring.metric == Metric::kCosine) kernels::addSquares(rows, corner + queries.count * stride);
       }
-      auto* scores = scoreBuffer.reserve<float>(queries.count * band.count + kernels::kTileSide);
-      for (size_t query = 0; query < queries.count; ++query)
-        kernels::finishScores(Metric::kDot, {sums + query * stride, 1, nullptr, 0, false}, band.count,
-                              scores + query * band.count);
-      sink.take({queries, band, scores});
+      batch.giveScores(band, sums, stride, sink);
     }
   }
   return {};

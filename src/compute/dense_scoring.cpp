@@ -41,7 +41,7 @@ class DenseScorer {
   float* score(Pieces::Piece band);
 
  private:
-  /// Returns whether all scores are finite.
+  /// Returns true only if all the scores are finite.
   bool scoreAs(DType dtype, Pieces::Piece band, float* scores);
   void addTiles(DType dtype, Pieces::Piece band, double* sums, size_t stride);
   const uint8_t* readTile(DType dtype, Pieces::Piece rows, Pieces::Piece columns);

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/simd.h"
+#include "compute/double_lanes.h"
 
 namespace tensorbits::kernels {
 namespace {
-
-using Doubles = Vec<double>;
 
 /// A lane takes this many terms before it is added to a float64 sum. With the roundings of its operands and of the
 /// lanes' sum, that keeps its error below 64 units in the last place.
@@ -85,11 +83,21 @@ HWY_INLINE V faultsOf(V numbers) {
 /// The sign of a computed NaN differs between processors.
 HWY_INLINE Floats withPlainNaN(Floats scores) { return hn::IfThenElse(hn::IsNaN(scores), splat<float>(NAN), scores); }
 
+HWY_NOINLINE void makeNaNsPlain(float* scores, size_t count) {
+  for (size_t i = 0; i < count; i += kTileSide) store(scores + i, withPlainNaN(load<float>(scores + i)));
+}
+
 template <class ScoresAt>
 HWY_INLINE bool finishEach(size_t count, float* scores, ScoresAt scoresAt) {
-  for (size_t i = 0; i < count; i += kTileSide)
-    store(scores + i, withPlainNaN(narrowDoubles(scoresAt(i), scoresAt(i + 2))));
-  return allFinite(scores, count);
+  Floats faults = splat(0.0F);
+  for (size_t i = 0; i < count; i += kTileSide) {
+    const Floats four = narrowDoubles(scoresAt(i), scoresAt(i + 2));
+    store(scores + i, four);
+    faults |= faultsOf(four);
+  }
+  if (hn::AllFalse(kTag<float>, hn::IsNaN(faults))) return true;
+  makeNaNsPlain(scores, count);
+  return false;
 }
 
 }  // namespace
@@ -115,7 +123,7 @@ QuerySize measureQuery(const double* query, size_t length) {
     largest = std::max({largest, loadAt<uint64_t>(query, i) << 1, loadAt<uint64_t>(query, i + 1) << 1});
     squares += load<double>(query + i) * load<double>(query + i);
   }
-  return {std::bit_cast<double>(largest >> 1), std::sqrt(hn::GetLane(squares) + hn::ExtractLane(squares, 1))};
+  return {std::bit_cast<double>(largest >> 1), std::sqrt(sumOfLanes(squares))};
 }
 
 bool narrowQuery(const double* query, size_t length, double factor, float* narrowed) {
@@ -152,13 +160,8 @@ bool finishScores(Metric metric, const Sums& given, size_t count, float* scores)
   });
 }
 
-HWY_NOINLINE bool allFinite(const float* scores, size_t count) {
-  Bytes faults = splat<uint8_t>(0);
-  size_t i = 0;
-  for (; i + kTileSide <= count; i += kTileSide)
-    faults |= lanesOf<uint8_t>(hn::IsNaN(faultsOf(load<float>(scores + i))));
-  return !anyBitSet(faults) &&
-         std::all_of(scores + i, scores + count, [](float score) { return std::isfinite(score); });
+bool allFinite(const float* scores, size_t count) {
+  return std::all_of(scores, scores + count, [](float score) { return std::isfinite(score); });
 }
 
 void mendScores(float* scores, const float* exact, size_t count) {

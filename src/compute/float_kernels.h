@@ -57,7 +57,7 @@ struct Sums {
   bool areRough;
 };
 
-/// Returns whether all the scores are finite.
+/// Returns false if a score is not finite, and may if one of the padding is not.
 bool finishScores(Metric metric, const Sums& sums, size_t count, float* scores);
 
 bool allFinite(const float* scores, size_t count);

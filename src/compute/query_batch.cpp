@@ -30,4 +30,14 @@ void QueryBatch::load(Pieces::Piece queries) {
   }
 }
 
+void QueryBatch::giveScores(Pieces::Piece rows, const double* sums, size_t sumStride, ScoreSink& sink) {
+  auto* scores = scores_.reserve<float>(loaded.count * rows.count + kernels::kTileSide);
+  const double* squares = scoring_.metric == Metric::kCosine ? sums + loaded.count * sumStride : nullptr;
+  for (size_t query = 0; query < loaded.count; ++query) {
+    const kernels::Sums ofQuery{sums + query * sumStride, 1, squares, sizeOf(query).length, false};
+    kernels::finishScores(scoring_.metric, ofQuery, rows.count, scores + query * rows.count);
+  }
+  sink.take({loaded, rows, scores});
+}
+
 }  // namespace tensorbits

@@ -16,6 +16,10 @@ class QueryBatch {
   const double* operator[](size_t query) const { return elements_.as<double>() + query * stride; }
   kernels::QuerySize sizeOf(size_t query) const { return sizes_.as<kernels::QuerySize>()[query]; }
 
+  /// Gives `sink` the scores of about a band of rows, from float64 sums. Those of each query lie `sumStride` apart, and
+  /// for a cosine the rows' squares follow them.
+  void giveScores(Pieces::Piece rows, const double* sums, size_t sumStride, ScoreSink& sink);
+
   Pieces::Piece loaded{};
   size_t stride = 0;
 
@@ -24,6 +28,7 @@ class QueryBatch {
   ElementReader reader_;
   Buffer elements_;
   Buffer sizes_;
+  Buffer scores_;
 };
 
 }  // namespace tensorbits

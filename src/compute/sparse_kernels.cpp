@@ -3,19 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/integer_kernels.h"
-#include "core/simd.h"
+#include "compute/double_lanes.h"
 
 namespace tensorbits::kernels {
 namespace {
-
-using Doubles = Vec<double>;
-
-HWY_INLINE Doubles loadTwoFloats(const uint8_t* floats) {
-  return hn::PromoteTo(kTag<double>, hn::BitCast(hn::Full64<float>(), hn::LoadU(hn::Full64<uint8_t>(), floats)));
-}
-
-HWY_INLINE double addLanes(Doubles lanes) { return hn::GetLane(lanes) + hn::ExtractLane(lanes, 1); }
 
 HWY_NOINLINE void addProductsOfElements(const CompressedRows& rows, const double* query, double* sums) {
   const uint32_t* column = rows.columns;
@@ -29,11 +20,12 @@ HWY_NOINLINE void addProductsOfElements(const CompressedRows& rows, const double
       unrolled<4>([&](size_t i) { parts[i] = splat(0.0); });
       for (; left >= 8; left -= 8, column += 8, value += 8 * sizeof(float)) {
         unrolled<4>([&](size_t i) {
-          const Doubles x = hn::InsertLane(splat(query[column[2 * i]]), 1, query[column[2 * i + 1]]);
+          const auto two = loadAt<uint64_t>(column, i);
+          const Doubles x = hn::InsertLane(splat(query[static_cast<uint32_t>(two)]), 1, query[two >> 32]);
           parts[i] += x * loadTwoFloats(value + 2 * i * sizeof(float));
         });
       }
-      sum = addLanes((parts[0] + parts[1]) + (parts[2] + parts[3]));
+      sum = sumOfLanes((parts[0] + parts[1]) + (parts[2] + parts[3]));
     }
     for (; left > 0; --left, value += sizeof(float)) sum += query[*column++] * loadAt<float>(value);
     *sums++ += sum;
@@ -60,13 +52,28 @@ HWY_NOINLINE void addProductsOfBlocks(const CompressedRows& given, const double*
           unrolled<2>([&](size_t i) { parts[i] += load<double>(x + 2 * i) * loadTwoFloats(value + 8 * i); });
         });
       }
-      double sum = addLanes(parts[0] + parts[1]);
+      double sum = sumOfLanes(parts[0] + parts[1]);
       for (size_t strip = whole; strip < rows.width; ++strip)
         overBlocks(strip, [&](const double* x, const uint8_t* value) { sum += *x * loadAt<float>(value); });
       *sums++ += sum;
     }
     first = last;
   }
+}
+
+/// How many columns, taken as signed, are above the one before them.
+HWY_NOINLINE size_t countRises(const uint32_t* columns, size_t count) {
+  const uint32_t* const end = columns + count;
+  Vec<int32_t> negated = splat(0);
+  for (; end - columns > 16; columns += 16) {
+    const auto rises = [&](size_t i) {
+      return lanesOf<int32_t>(load<int32_t>(columns + 4 * i + 1) > load<int32_t>(columns + 4 * i));
+    };
+    negated += opaque((rises(0) + rises(1)) + (rises(2) + rises(3)));
+  }
+  auto rises = static_cast<size_t>(-hn::ReduceSum(kTag<int32_t>, negated));
+  for (; end - columns > 1; ++columns) rises += loadAt<int32_t>(columns, 1) > loadAt<int32_t>(columns) ? 1 : 0;
+  return rises;
 }
 
 double termOf(const BandSums& band, size_t column, double number) {
@@ -82,17 +89,37 @@ size_t countRowsWithin(std::span<const uint32_t> ends, uint32_t begin, uint32_t 
   return rows;
 }
 
-bool ascendWithin(const CompressedRows& rows, int64_t bound) {
+bool ascendWithin(const CompressedRows& rows, uint32_t bound) {
   const size_t count = rows.ends.back() - rows.begin;
-  size_t descentsBetweenRows = 0;
+  size_t expected = count - 1;
   size_t first = 0;
   for (const uint32_t end : rows.ends) {
     const size_t last = end - rows.begin;
-    if (last == std::exchange(first, last)) continue;
-    if (rows.columns[last - 1] >= bound) return false;
-    if (last < count) descentsBetweenRows += rows.columns[last] <= rows.columns[last - 1] ? 1 : 0;
+    if (last == first) continue;
+    if (rows.columns[first] >= bound || rows.columns[last - 1] >= bound) return false;
+    if (first > 0 && rows.columns[first] <= rows.columns[first - 1]) --expected;
+    first = last;
   }
-  return countDescents(rows.columns, count) == descentsBetweenRows;
+  return countRises(rows.columns, count) == expected;
+}
+
+void addSquares(const CompressedRows& rows, double* sums) {
+  const uint8_t* value = rows.values;
+  uint32_t begin = rows.begin;
+  for (const uint32_t end : rows.ends) {
+    // Blocks of one line are one run of values.
+    const size_t blocks = end - std::exchange(begin, end);
+    const size_t run = rows.height == 1 ? blocks * rows.width : rows.width;
+    for (size_t block = 0; block < (rows.height == 1 ? 1 : blocks); ++block) {
+      for (size_t line = 0; line < rows.height; ++line) {
+        double sum = 0;
+        for (size_t i = 0; i < run; ++i, value += sizeof(float))
+          sum += double{loadAt<float>(value)} * loadAt<float>(value);
+        sums[line] += sum;
+      }
+    }
+    sums += rows.height;
+  }
 }
 
 void addProducts(const CompressedRows& rows, const double* query, double* sums) {

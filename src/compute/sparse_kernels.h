@@ -23,11 +23,12 @@ struct CompressedRows {
 /// How many of the first `ends` are from `begin` to `limit`, and do not fall.
 size_t countRowsWithin(std::span<const uint32_t> ends, uint32_t begin, uint32_t limit);
 
-/// Whether the columns ascend in each row, and stay below `bound`.
-bool ascendWithin(const CompressedRows& rows, int64_t bound);
+/// Whether the columns ascend in each row, and stay below `bound`, which int32 holds. There is at least one.
+bool ascendWithin(const CompressedRows& rows, uint32_t bound);
 
-/// Adds to `height` sums for each row of blocks.
+/// These two add to `height` sums for each row of blocks.
 void addProducts(const CompressedRows& rows, const double* query, double* sums);
+void addSquares(const CompressedRows& rows, double* sums);
 
 /// A sum that terms can be taken out of again, with NaN and infinities among them, and almost without rounding.
 class Tally {

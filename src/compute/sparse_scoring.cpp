@@ -40,7 +40,6 @@ class EntryScorer final : public EntryWalk {
   Buffer absentTerms_;
   Buffer emptyRows_;
   Buffer entries_;
-  Buffer scores_;
 };
 
 Status EntryScorer::run() {
@@ -90,17 +89,9 @@ void EntryScorer::startBand(int64_t firstRow) {
 }
 
 void EntryScorer::finishBand() {
-  const size_t queries = batch_.loaded.count;
   for (size_t query = 0; query < sumCount(); ++query) kernels::finishBand(sumsOf(query), band_.count);
-  const double* squares = sumsOf(sumCount() - 1).sums;
-  for (const auto [first, count] : Pieces(0, static_cast<int64_t>(band_.count), scoring_.bandSize())) {
-    auto* scores = scores_.reserve<float>(queries * count + kernels::kTileSide);
-    for (size_t query = 0; query < queries; ++query) {
-      const kernels::Sums sums{sumsOf(query).sums + first, 1, squares + first, batch_.sizeOf(query).length, false};
-      kernels::finishScores(scoring_.metric, sums, count, scores + query * count);
-    }
-    sink_.take({batch_.loaded, {band_.first + first, count}, scores});
-  }
+  for (const auto [first, count] : Pieces(0, static_cast<int64_t>(band_.count), scoring_.bandSize()))
+    batch_.giveScores({band_.first + first, count}, sums_.as<double>() + first, bandSize_ + kernels::kTileSide, sink_);
   startBand(band_.first + static_cast<int64_t>(band_.count));
 }
 

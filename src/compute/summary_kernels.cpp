@@ -3,55 +3,74 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/simd.h"
+#include "compute/double_lanes.h"
 
 namespace tensorbits::kernels {
 namespace {
 
-using Doubles = Vec<double>;
-
 /// A variance from raw sums has lost 10 of its 53 bits when it is this much of the mean square.
 constexpr double kLeastVariance = 0x1p-10;
 
-HWY_INLINE double addLanes(Doubles lanes) { return hn::GetLane(lanes) + hn::ExtractLane(lanes, 1); }
+/// Below this, squares may have lost to underflow.
+constexpr double kLeastMeanSquare = 0x1p-900;
 
-HWY_INLINE Floats atMost(Floats values, Floats ceiling) {
+/// `second < first ? second : first`, which is one instruction on x86.
+template <class V>
+HWY_INLINE V lesser(V first, V second) {
 #if HWY_ARCH_WASM
-  return Floats{wasm_f32x4_pmin(values.raw, ceiling.raw)};
+  if constexpr (std::same_as<V, Floats>) {
+    return Floats{wasm_f32x4_pmin(first.raw, second.raw)};
+  } else {
+    return Doubles{wasm_f64x2_pmin(first.raw, second.raw)};
+  }
 #else
-  return hn::IfThenElse(ceiling < values, ceiling, values);
+  return hn::IfThenElse(second < first, second, first);
 #endif
 }
 
-/// One pass over a whole run. Returns false if it has numbers that are not finite, or is far from 0 for its spread.
-HWY_NOINLINE bool summarizeQuickly(const uint8_t* floats, Summary& summary) {
-  Floats lowest = load<float>(floats);
-  Floats highest = lowest;
-  auto zeros = splat(0);
+HWY_INLINE Floats greater(Floats first, Floats second) { return atLeast(first, second); }
+HWY_INLINE Doubles greater(Doubles first, Doubles second) { return hn::Neg(lesser(hn::Neg(first), hn::Neg(second))); }
+
+/// One pass over a whole run. Returns false if its squares are not all finite, or it is far from 0 for its spread.
+template <class T>
+HWY_NOINLINE bool summarizeQuickly(const uint8_t* numbers, Summary& summary) {
+  using Count = Signed<sizeof(T)>;
+  constexpr size_t kLanes = kVectorBytes / sizeof(T);
+  Vec<T> lowest = load<T>(numbers);
+  Vec<T> highest = lowest;
+  auto zeros = splat<Count>(0);
   std::array sums{splat(0.0), splat(0.0)};
   std::array squares = sums;
-  for (const uint8_t* const end = floats + kSummaryRun * sizeof(float); floats != end; floats += 2 * kVectorBytes) {
-    const std::array x{load<float>(floats), load<float>(floats + kVectorBytes)};
-    lowest = atMost(lowest, atMost(x[0], x[1]));
-    highest = atLeast(highest, atLeast(x[0], x[1]));
-    zeros -= lanesOf<int32_t>(x[0] == splat(0.0F)) + lanesOf<int32_t>(x[1] == splat(0.0F));
+  for (const uint8_t* const end = numbers + kSummaryRun * sizeof(T); numbers != end; numbers += 2 * kVectorBytes) {
+    const std::array x{load<T>(numbers), load<T>(numbers + kVectorBytes)};
+    lowest = lesser(lowest, lesser(x[0], x[1]));
+    highest = greater(highest, greater(x[0], x[1]));
+    zeros -= lanesOf<Count>(x[0] == splat<T>(0)) + lanesOf<Count>(x[1] == splat<T>(0));
     unrolled<2>([&](size_t i) {
-      const auto [lower, upper] = widenToDoubles(x[i]);
-      sums[i] += lower + upper;
-      squares[i] += lower * lower + upper * upper;
+      if constexpr (std::same_as<T, double>) {
+        sums[i] += x[i];
+        squares[i] += x[i] * x[i];
+      } else {
+        const Doubles lower = loadTwoFloats(numbers + i * kVectorBytes);
+        const Doubles upper = loadTwoFloats(numbers + i * kVectorBytes + kVectorBytes / 2);
+        sums[i] += lower + upper;
+        squares[i] += lower * lower + upper * upper;
+      }
     });
   }
-  const double mean = addLanes(sums[0] + sums[1]) / kSummaryRun;
-  const double meanSquare = addLanes(squares[0] + squares[1]) / kSummaryRun;
+  const int64_t zeroCount = hn::ReduceSum(kTag<Count>, zeros);
+  const double mean = sumOfLanes(sums[0] + sums[1]) / kSummaryRun;
+  const double meanSquare = sumOfLanes(squares[0] + squares[1]) / kSummaryRun;
   const double variance = meanSquare - mean * mean;
-  if (!(variance >= meanSquare * kLeastVariance)) return false;
-  std::array<float, 8> ends;
+  const bool isInRange = std::isfinite(meanSquare) && (meanSquare >= kLeastMeanSquare || zeroCount == kSummaryRun);
+  if (!isInRange || variance < meanSquare * kLeastVariance) return false;
+  std::array<T, 2 * kLanes> ends;
   store(ends.data(), lowest);
-  store(&ends[4], highest);
+  store(&ends[kLanes], highest);
   summary = {.count = kSummaryRun,
-             .zeros = hn::ReduceSum(kTag<int32_t>, zeros),
-             .min = std::min({ends[0], ends[1], ends[2], ends[3]}),
-             .max = std::max({ends[4], ends[5], ends[6], ends[7]}),
+             .zeros = zeroCount,
+             .min = *std::min_element(ends.begin(), ends.begin() + kLanes),
+             .max = *std::max_element(ends.begin() + kLanes, ends.end()),
              .mean = mean,
              .deviation = std::sqrt(variance)};
   return true;
@@ -97,12 +116,12 @@ HWY_NOINLINE Summary summarizeCarefully(const uint8_t* numbers, size_t count, bo
     squares += (scaled - pivot) * (scaled - pivot);
   }
   const auto size = static_cast<double>(kept);
-  const double shift = addLanes(distances) / size;
+  const double shift = sumOfLanes(distances) / size;
   summary.zeros = static_cast<int64_t>(zeros);
   summary.min = lowest;
   summary.max = highest;
-  summary.mean = std::clamp(addLanes(sum) / size * unit, lowest, highest);
-  summary.deviation = std::sqrt(std::max(0.0, addLanes(squares) / size - shift * shift)) * unit;
+  summary.mean = std::clamp(sumOfLanes(sum) / size * unit, lowest, highest);
+  summary.deviation = std::sqrt(std::max(0.0, sumOfLanes(squares) / size - shift * shift)) * unit;
   return summary;
 }
 
@@ -112,7 +131,7 @@ int64_t countFinite(const Summary& summary) { return summary.count - summary.nan
 
 void addToSummary(const uint8_t* numbers, size_t count, DType dtype, double* scratch, Summary& summary) {
   Summary run;
-  if (dtype == kFloat64 || count < kSummaryRun || !summarizeQuickly(numbers, run))
+  if (count < kSummaryRun || !(dtype == kFloat64 ? summarizeQuickly<double> : summarizeQuickly<float>)(numbers, run))
     run = summarizeCarefully(numbers, count, dtype == kFloat64, scratch);
   mergeSummary(summary, run);
 }

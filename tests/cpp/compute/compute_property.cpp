@@ -15,8 +15,8 @@ using reference::numberOf;
 using Results = std::array<Result, 2>;
 
 Ints chooseMatrixShape(Choices& choices) {
-  // Rows past 4,096 entries and 16,384 columns are taken in pieces.
-  if (choices.oneIn(60)) return {choices.between(1, 5), choices.pick<int64_t>({4200, 16384, 16390})};
+  // Rows past 16,384 columns or entries are taken in pieces.
+  if (choices.oneIn(60)) return {choices.between(1, 5), choices.pick<int64_t>({16384, 16390, 16416})};
   const int64_t columns =
       choices.oneIn(3) ? 32 * choices.between(1, 20) : choices.between(0, choices.oneIn(2) ? 9 : 300);
   return {choices.between(0, columns < 10 ? 150 : 13), columns};

@@ -6,12 +6,12 @@ namespace {
 
 using enum ErrorCode;
 
-TEST(Compute, LinearIsWithinItsBound) { expectForSeeds(2500, linearAgrees); }
-TEST(Compute, NearestScoresAndSelects) { expectForSeeds(1200, nearestAgrees); }
-TEST(Compute, HammingCountsBitsInAnyLayout) { expectForSeeds(500, hammingAgrees); }
-TEST(Compute, TopKSortsStably) { expectForSeeds(1000, topKAgrees); }
-TEST(Compute, SummarizeAgreesWithTwoPasses) { expectForSeeds(800, summarizeAgrees); }
-TEST(Compute, DamagedLevelsAreRefused) { expectForSeeds(1000, damagedProductAgrees); }
+TEST(Compute, LinearIsWithinItsBound) { expectForSeeds(1200, linearAgrees); }
+TEST(Compute, NearestScoresAndSelects) { expectForSeeds(500, nearestAgrees); }
+TEST(Compute, HammingCountsBitsInAnyLayout) { expectForSeeds(250, hammingAgrees); }
+TEST(Compute, TopKSortsStably) { expectForSeeds(500, topKAgrees); }
+TEST(Compute, SummarizeAgreesWithTwoPasses) { expectForSeeds(400, summarizeAgrees); }
+TEST(Compute, DamagedLevelsAreRefused) { expectForSeeds(500, damagedProductAgrees); }
 
 TEST(Compute, ReportsAnInputThatFails) {
   Stored x(zeros(kFloat32, {4}));

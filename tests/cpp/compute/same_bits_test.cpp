@@ -66,7 +66,7 @@ TEST(Compute, GivesTheSameBitsOnEveryPlatform) {
   SparseBuffer sparse;
   ASSERT_TRUE(succeeds(sparsify(dense, {}, sparse)));
   EXPECT_EQ(hashOfResults(dense), 0x9d1286afU);            // float32
-  EXPECT_EQ(hashOfResults(sparse.view()), 0x535ac356U);    // csr
+  EXPECT_EQ(hashOfResults(sparse.view()), 0x782a536bU);    // csr
   EXPECT_EQ(hashOfCodes(intType(4)), 0x7fa51bb1U);         // int4
   EXPECT_EQ(hashOfCodes(uintType(4)), 0x76c6a998U);        // uint4
   EXPECT_EQ(hashOfCodes(kInt8), 0xa4635952U);              // int8
