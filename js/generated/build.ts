@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '6f7977d51a48948cf9a75158d2c016dfff3986624836d0af718ea74a0c739c62';
-export const BUILD_ID = 116889469;
+export const SOURCE_HASH = '401588e77fffa0ea74406822917b8aed8cd9807a0dddc037da753ae5ffab911e';
+export const BUILD_ID = 67197070;
