@@ -63,7 +63,7 @@ export const awqGemm: Scheme<'zeros' | 'scales'> = {
     const shape: [number, number] = [outputs, inputs];
     const readGrouping = () => ({ blockSize });
     const layer = { codes, scales, shape, outputsPerColumn: PER_WORD, turn: turnWords, readZeroPoints, readGrouping };
-    return transposedWeight(layer, `AWQ 4-bit, blocks of ${blockSize}`);
+    return { ...transposedWeight(layer, `AWQ 4-bit, blocks of ${blockSize}`), packedAs: 'uint4' };
   },
 };
 

@@ -44,6 +44,8 @@ interface Elements<Storage> {
 
 export interface DenseForm extends Elements<DenseStorage> {
   readonly form: 'plain' | 'quantized';
+  /** The dtype that the file has the codes in, where its storage gives a byte for each. */
+  readonly packedAs?: 'uint4';
   /** The whole tensor exactly as it was given to this library's writer. */
   original?(job: Job): Promise<Tensor | Quantized>;
 }

@@ -2,6 +2,7 @@ import {
   cast,
   type DataOf,
   dequantize,
+  pack,
   type Quantized,
   type SparseTensor,
   type Tensor,
@@ -162,7 +163,10 @@ export class ListedTensor implements ModelTensor {
 
   async #readStored(selection: Selection, job: Job): Promise<unknown> {
     const listing = withNumbers(this.#listing);
-    return originalOf(listing, selection, job) ?? readStored(listing, selection, job);
+    const stored = await (originalOf(listing, selection, job) ?? readStored(listing, selection, job));
+    if (!('packedAs' in listing)) return stored;
+    const { data, shape } = stored as Codes;
+    return { ...stored, ...pack({ data, shape }, listing.packedAs) };
   }
 
   async #readFloats(selection: Selection, out: Float32Array | undefined, job: Job): Promise<TensorResult<'float32'>> {

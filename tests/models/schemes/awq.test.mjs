@@ -1,5 +1,6 @@
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertDecodes, assertNotDecoded, configWith } from './checks.mjs';
+import { assertDecodes, assertNotDecoded, configWith, openWeight } from './checks.mjs';
 import { awq } from './encoders.mjs';
 
 const config = (settings) => configWith({ quant_method: 'awq', bits: 4, zero_point: true, ...settings });
@@ -8,6 +9,11 @@ test('AWQ GEMM needs no config, unless its last group is short', async () => {
   await assertDecodes(awq({ shape: [40, 96] }));
   await assertDecodes(awq({ shape: [64, 64], size: 64 }), config({ version: 'GEMM', group_size: -1 }));
   await assertDecodes(awq({ shape: [40, 96], size: 64 }), config({ version: 'gemm', group_size: 64 }));
+});
+
+test('readStored gives AWQ GEMM in the 4 bits that the file has', async () => {
+  const { dtype, data } = await (await openWeight(awq({ shape: [40, 96] }))).readStored();
+  assert.deepEqual([dtype, data.byteLength], ['uint4', (40 * 96) / 2]);
 });
 
 test('AWQ GEMV skips the padding of its scales and zero points', async () => {
