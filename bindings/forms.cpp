@@ -23,8 +23,14 @@ void HostResult::setGgmlType(GgmlType type, IntList shape) {
 }
 
 Status HostResult::setLevels(const SparseLevels& levels) {
-  if (std::any_of(levels.shape.begin(), levels.shape.end(), [](int64_t size) { return size > int64_t{1} << 53; }))
-    return fail(ErrorCode::kLimit, "the result has the shape {}; the limit for an axis is 2^53", levels.shape);
+  // Sizes travel as doubles, and the frame reads every larger one as 2^62.
+  const auto isLost = [](int64_t size) {
+    return size >= int64_t{1} << 62 || static_cast<int64_t>(static_cast<double>(size)) != size;
+  };
+  if (std::any_of(levels.shape.begin(), levels.shape.end(), isLost)) {
+    return fail(ErrorCode::kLimit, "the result has the shape {}; expected axes below 2^62 that a number holds exactly",
+                levels.shape);
+  }
   Dims formats;
   for (const LevelFormat format : levels.formats) formats.push(static_cast<int64_t>(format));
   reply(Reply::kShape, levels.shape);

@@ -72,8 +72,10 @@ export function readInteger(value: unknown, name: string, code: ErrorCode): numb
 /** A number that is not whole is a `code` error. */
 export function requireInteger(value: unknown, name: string, code: ErrorCode): number {
   if (Number.isInteger(value)) return value as number;
-  if (typeof value === 'bigint') return Number(value);
-  return refuseValue(typeof value === 'number' ? code : 'ARGUMENT', name, value, 'a whole number');
+  if (typeof value !== 'bigint')
+    refuseValue(typeof value === 'number' ? code : 'ARGUMENT', name, value, 'a whole number');
+  const number = Number(value);
+  return number < value || number > value ? refuseValue('LIMIT', name, value, 'what a number holds exactly') : number;
 }
 
 function lengthOfList(value: unknown, name: string): number {

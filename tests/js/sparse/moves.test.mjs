@@ -176,6 +176,20 @@ test('shapes whose positions fit 63 bits take memory by their entries', () => {
   refuses('LIMIT', () => toCsr(fromEntries([long, 2], [[0, 0, 1]])), /toCoo/);
 });
 
+test('an axis past 2^53 is exact or refused', () => {
+  const side = 2 ** 30;
+  const last = [side - 1, side - 1, 7];
+  const flat = flatten(fromEntries([side, side], [last]));
+  assert.deepEqual(flat.shape, [2 ** 60]);
+  assert.deepEqual(toCoo(flat).indices.data, BigInt64Array.of(2n ** 60n - 1n));
+  assert.deepEqual(entriesOf(reshape(flat, [side, -1])), [last]);
+  assert.deepEqual(toArray(take(flat, [2n ** 60n - 2n, 2n ** 60n - 1n])), [0, 7]);
+  assert.deepEqual(toArray(slice(flat, [[-2]])), [0, 7]);
+  refuses('LIMIT', () => slice(flat, [[1]]), /exactly/);
+  refuses('LIMIT', () => slice(flat, [[2n ** 60n - 2n]]), /exactly/);
+  for (const size of [2n ** 53n + 1n, 2 ** 62, 1e300]) refuses('LIMIT', () => fromEntries([size], [[0, 1]]));
+});
+
 test('fromCoo keeps a pointer for each row of an ordinary matrix', () => {
   assert.deepEqual(formatsOf(fromEntries([1_000_000, 1_000_000], [[5, 5, 1]])), ['dense', 'csr']);
   assert.deepEqual(formatsOf(fromEntries([2 ** 28, 4], [[5, 3, 1]])), ['csr', 'csr']);
