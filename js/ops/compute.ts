@@ -1,6 +1,9 @@
 import { Call } from '../core/call.js';
+import { bitsOf, FLOAT32 } from '../core/dtypes.js';
 import { isNumbers } from '../core/numbers.js';
+import type { Operand } from '../core/operand.js';
 import {
+  isRecord,
   readBoolean,
   readChoice,
   readFields,
@@ -33,6 +36,12 @@ const COUNTS = ['count', 'zeros', 'nans', 'infinities'] as const;
 const STATISTICS = ['min', 'max', 'mean', 'deviation'] as const;
 const SUMMARY_FIELDS = [...COUNTS, ...STATISTICS];
 
+/** Plain numbers are as fine as the matrix's, so that a copy of a row equals that row. */
+function readVectors(vectors: unknown, name: string, matrix: Operand): Operand {
+  const { dtype } = matrix.parameters?.scale ?? matrix;
+  return readUnscaledTensor(vectors, name, dtype !== FLOAT32 && bitsOf(dtype) > 24 ? 'exact' : 'float32');
+}
+
 export interface LinearOptions extends OutOption<Float32Array> {
   /** `[N]`. */
   bias?: TensorLike | undefined;
@@ -42,8 +51,8 @@ export interface LinearOptions extends OutOption<Float32Array> {
 export function linear(x: TensorLike, weights: AnyTensorLike, options?: LinearOptions): TensorResult<'float32'> {
   return publicCall('linear', () => {
     const given = readOptions(options, LINEAR_KEYS);
-    const vectors = readUnscaledTensor(x, 'x', 'float32');
     const matrix = readOperand(weights, 'weights', 'float32');
+    const vectors = readVectors(x, 'x', matrix);
     const bias = readOptionalTensor(given.bias, 'bias', 'float32');
     return new Call(given.out)
       .tensor(vectors)
@@ -76,8 +85,8 @@ export function nearest(queries: TensorLike, table: AnyTensorLike, options?: Nea
     const given = readOptions(options, NEAREST_KEYS);
     const k = readInteger(given.k, 'k', 'ARGUMENT') ?? Number.NaN;
     const metric = readChoice(given.metric, 'metric', METRICS) ?? 0;
-    const vectors = readUnscaledTensor(queries, 'queries', 'float32');
     const matrix = readOperand(table, 'table', 'float32');
+    const vectors = readVectors(queries, 'queries', matrix);
     const among = readOptionalTensor(given.among, 'among');
     const call = new Call()
       .tensor(vectors)
@@ -179,7 +188,8 @@ export function summarize(tensor: AnyTensorLike, options?: SummarizeOptions): Su
     const onto = readSummary(given.onto, bins);
     const earlier = readOptionalTensor(onto.histogram, 'onto.histogram', 'exact');
     // The answer is in plain numbers too, so nothing is gained by rounding them.
-    const source = readOperand(tensor, 'tensor', isNumbers(tensor) ? 'exact' : 'float32');
+    const numbers = isRecord(tensor) && tensor.scale === undefined ? tensor.data : tensor;
+    const source = readOperand(tensor, 'tensor', isNumbers(numbers) ? 'exact' : 'float32');
     const call = new Call().operand(source).tensor(earlier);
     for (let i = 0; i < SUMMARY_FIELDS.length; i++) call.number(onto.fields[i]);
     const fields = call.run((wasm) => wasm.summarize(bins ?? Number.NaN, lowest, highest)).reply('summary') as number[];

@@ -25,7 +25,9 @@ Status checkHamming(const Scoring& scoring) {
 }
 
 Status checkMask(Operand& mask, int64_t rows) {
-  if (!holdsBits(mask)) return fail(ErrorCode::kDType, "among is {}; expected a mask of uint1 or bool", mask.dtype);
+  // An empty plain array has no element to show that it is of booleans.
+  if (mask.count > 0 && !holdsBits(mask))
+    return fail(ErrorCode::kDType, "among is {}; expected a mask of uint1 or bool", mask.dtype);
   mask.dropSpareValues(rows);
   if (mask.rank() == 1 && mask.count == rows) return {};
   return fail(ErrorCode::kShape, "among has the shape {}; expected [{}], an element for each row of table",

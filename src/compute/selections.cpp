@@ -18,6 +18,7 @@ Status Selections::openResults(const Layout& layout, Output& values, Output& ind
   int64_t count = 0;
   TB_TRY(countElements(layout.shape, "the result", count));
   TB_TRY(values_.open(values, layout));
+  givesFloats_ = layout.dtype == kFloat32;
   return indices_.open(indices, {kInt32, layout.shape});
 }
 
@@ -40,7 +41,7 @@ void Selections::write(size_t count, size_t inner) {
         kernels::gatherFields(field, stride, piece, writer.elementSize(), out);
         writer.write(out, piece);
       };
-      appendField(&start.element, values_);
+      appendField(givesFloats_ ? static_cast<const void*>(&start.number) : &start.element, values_);
       appendField(&start.index, indices_);
     }
   };

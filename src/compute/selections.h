@@ -27,6 +27,7 @@ class Selections {
   Buffer selections_;
   Buffer candidates_;
   size_t k_ = 0;
+  bool givesFloats_ = false;
 };
 
 }  // namespace tensorbits

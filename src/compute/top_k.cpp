@@ -31,15 +31,18 @@ Status selectDense(const AnyOperand& tensor, const Slices& slices, Selections& s
   TB_TRY(numbers.open());
   ElementReader reader(tensor.codes);
   Buffer buffer;
-  const DType dtype = isPlainForm(tensor) ? tensor.codes.dtype : kFloat32;
+  Buffer doubles;
+  const bool isPlain = isPlainForm(tensor);
+  const DType dtype = isPlain ? tensor.codes.dtype : numberTypeOf(tensor);
   // The next element is at `index` of the slice `column` after `firstSlice`.
   size_t firstSlice = 0;
   size_t column = 0;
   int32_t index = 0;
   for (const auto [first, count] : Pieces(0, outer * length * inner, tensor.codes.window(sizeof(float)))) {
     uint8_t* const scratch = buffer.reserve(count * sizeof(float));
-    const uint8_t* elements =
-        dtype == kFloat32 ? numbers.read(first, count, dtype, scratch) : reader.read(first, count);
+    const uint8_t* elements = dtype == kFloat32 ? numbers.read(first, count, dtype, scratch)
+                              : isPlain         ? reader.read(first, count)
+                                        : numbers.read(first, count, dtype, doubles.reserve(count * sizeof(double)));
     if (dtype != kFloat32) kernels::decodeToFloat32(elements, scratch, count, dtype);
     const uint8_t* floats = dtype == kFloat32 ? elements : scratch;
     for (size_t at = 0; at < count;) {

@@ -143,6 +143,34 @@ test('a distance is accurate between rows that float32 cannot tell apart', () =>
   assert.equal(nearest(Float64Array.of(1 + 2 ** -40), [[1]], { metric: 'euclidean' }).scores.data[0], 2 ** -40);
 });
 
+test('a plain copy of a row equals that row, however fine the table is', () => {
+  const grid = { data: Int32Array.of(51234560, 51234561), scale: Float64Array.of(0.01), offset: 4e6 };
+  for (const [table, query] of [
+    [{ data: Float64Array.of(48.8583701, 48.8583702) }, 48.8583702],
+    [{ data: Int32Array.of(2 ** 24, 2 ** 24 + 1) }, 2 ** 24 + 1],
+    [grid, 51234561 * 0.01 + 4e6],
+    [{ data: Float32Array.of(0.3, 0.1) }, 0.1],
+    [{ data: [0.3, 0.1] }, 0.1],
+  ])
+    assert.deepEqual(found(nearest([query], { ...table, shape: [2, 1] }, { k: 1, metric: 'euclidean' })), [[1], [0]]);
+});
+
+test('topK ranks numbers under a float64 scale before it rounds them', () => {
+  const grid = { scale: Float64Array.of(0.01), offset: 4e6 };
+  const codes = { data: Int32Array.of(51234560, 51234562, 51234561, 0), shape: [4, 1] };
+  const rounded = Math.fround(4512345.61);
+  for (const tensor of [codes, sparsify(codes)]) {
+    const { values, indices } = topK({ ...tensor, ...grid }, 3, { axis: 0 });
+    assert.deepEqual([values.data, indices.data], [Float32Array.of(rounded, rounded, rounded), Int32Array.of(1, 2, 0)]);
+  }
+});
+
+test('summarize takes plain numbers exactly beside a shape too, but not a plain scale', () => {
+  const { min, max } = summarize({ data: [2 ** 24 + 1, 1e300], shape: [1, 2] });
+  assert.deepEqual([min, max], [2 ** 24 + 1, 1e300]);
+  assert.equal(summarize({ data: [1], scale: 0.1 }).max, Math.fround(0.1));
+});
+
 test('among limits the rows, and k with them', () => {
   assert.deepEqual(found(nearest([1, 0], TABLE, { among: [false, false, true, true, false] })), [
     [2, 3],
@@ -173,6 +201,7 @@ test('Hamming distance ignores bit order and padding', () => {
 
 test('an empty table and a k of 0 give empty results', () => {
   assert.deepEqual(nearest([1, 2], empty(0, 2)).indices.shape, [0]);
+  assert.deepEqual(nearest([1, 2], empty(0, 2), { among: [] }).indices.shape, [0]);
   assert.deepEqual(nearest([[1, 2]], TABLE, { k: 0 }).scores.shape, [1, 0]);
   assert.deepEqual(topK(TABLE, 0).values.shape, [5, 0]);
 });
