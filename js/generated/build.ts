@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '401588e77fffa0ea74406822917b8aed8cd9807a0dddc037da753ae5ffab911e';
-export const BUILD_ID = 67197070;
+export const SOURCE_HASH = '53bceca4e162839ec69aabec5606b12089d996894f0e37538c23deda1c169a50';
+export const BUILD_ID = 87805642;
