@@ -1,11 +1,14 @@
-// Base64 spreads a byte over its neighbours' digits, which hides a module's repeats from gzip. So each byte is one
-// character, and the commonest get those that a string literal needs no escape for.
+// Base64 spreads a byte over its neighbours' digits, which hides a module's repeats from gzip. So the commonest bytes
+// are one character each and the others two, from those that no string literal or script element has to escape.
 import { readFileSync } from 'node:fs';
 
 const BYTES = [...Array(256).keys()];
-
-/** @param {number} code */
-const needsEscape = (code) => /[^ -~]|["'`\\$<]/.test(String.fromCharCode(code));
+const PREFIXES = ['', ' ', '!'];
+const CHARACTERS = BYTES.map((code) => String.fromCharCode(code)).filter((each) => /(?![$'<\\`])[#-~]/.test(each));
+/** Shortest first. */
+const WORDS = PREFIXES.flatMap((prefix, page) =>
+  CHARACTERS.map((last) => ({ text: prefix + last, code: 128 * page + last.charCodeAt(0) })),
+);
 
 /**
  * @param {Uint8Array} module
@@ -15,11 +18,12 @@ function encode(module) {
   const counts = BYTES.map(() => 0);
   for (const byte of module) counts[byte] = (counts[byte] ?? 0) + 1;
   const commonest = BYTES.toSorted((a, b) => (counts[b] ?? 0) - (counts[a] ?? 0));
-  const shortest = BYTES.toSorted((a, b) => Number(needsEscape(a)) - Number(needsEscape(b)));
-  const codeOfByte = BYTES.map((byte) => shortest[commonest.indexOf(byte)] ?? 0);
+  const words = BYTES.map((byte) => WORDS[commonest.indexOf(byte)]);
   return {
-    byteOfCode: BYTES.map((code) => codeOfByte.indexOf(code)),
-    text: Buffer.from(module.map((byte) => codeOfByte[byte] ?? 0)).toString('latin1'),
+    byteOfCode: Array.from({ length: 128 * PREFIXES.length }, (_, code) =>
+      words.findIndex((word) => word?.code === code),
+    ),
+    text: Array.from(module, (byte) => words[byte]?.text).join(''),
   };
 }
 
