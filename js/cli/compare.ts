@@ -62,11 +62,13 @@ function turnedLike(weight: ModelWeight | undefined, other: ModelWeight | undefi
     { size: height, stride: width },
   ];
   const [shape, bytes] = [[width, height], stridedRegion(array.bytes, axes, bitsOf(array.dtype) / 8)];
-  return { ...weight, listing: { ...listing, shape, storage: { ...array, shape, bytes } } };
+  return { ...weight, listing: { ...listing, shape, summedAxis: 1, storage: { ...array, shape, bytes } } };
 }
 
 function obstacleTo(a: ModelWeight | undefined, b: ModelWeight | undefined): string | undefined {
   if (!a || !b) return `only in ${a ? 'A' : 'B'}`;
+  const axes = [a, b].map(({ listing }) => listing.summedAxis);
+  if (axes.includes(0) && axes.includes(1)) return 'stored transposed in one; compare each with the original';
   const [first, second] = [a, b].map(({ listing }) => formatShape(listing.shape));
   if (first !== second) return `${first} in A, ${second} in B`;
   return [a.listing, b.listing].find((listing) => listing.form === 'refused')?.reason;

@@ -45,6 +45,8 @@ test('compare measures int4 against the matrix that it was made from, whichever 
   }
   assert.equal(await statusWithin('0.1', 'b.onnx', 'a.onnx'), 0);
   assert.equal(await statusWithin('0.01', 'a.onnx', 'b.onnx'), 1);
+  await text('convert', 'a.onnx', 'c.onnx', '--to', 'int8');
+  assert.match((await run('compare', 'c.onnx', 'b.onnx')).stdout, /\bw \(stored transposed/);
 });
 
 test('what cannot be ONNX is refused, and nothing is written', async (context) => {

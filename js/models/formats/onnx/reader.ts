@@ -12,7 +12,7 @@ import { listConstant } from './listing.js';
 import { delimited, ENTRY_COST, readPair, readText, VARINT, visitFields, WireReader } from './protobuf.js';
 import { MODEL, MODEL_NUMBERS, MODEL_TEXTS, OPSET, TENSOR } from './schema.js';
 import { arrayOf } from './storage.js';
-import { summedAxisIn } from './weights.js';
+import { firstUseOf, summedAxisIn } from './weights.js';
 
 const LONGEST_DIMS_BYTES = 512;
 
@@ -74,7 +74,7 @@ export async function readOnnx(header: Header, place: Place): Promise<Contents> 
   let refusals = 0;
   for (const constant of walk.constants) {
     const listing = await listConstant(constant, flow);
-    const [use] = flow.usesOf(constant);
+    const use = firstUseOf(constant, flow);
     listings.push(use ? { ...listing, summedAxis: summedAxisIn(use) } : listing);
     if (listing.form === 'refused' && listing.sign) refusals++;
     const weight = walk.constants.length + 2 * refusals;

@@ -46,6 +46,13 @@ const MAX_STEPS = 256;
 /** Whether `channelsOf` reads the attributes of this operator. */
 export const hasChannelAttributes = (opType: string): boolean => opType === 'Cast' || WEIGHTED.has(opType);
 
+/** Past the Cast, Mul and Cast that may restore it. */
+export function firstUseOf(weight: Value, flow: Flow): Use | undefined {
+  let [use] = flow.usesOf(weight);
+  for (const opType of ['Cast', 'Mul', 'Cast']) if (use?.node.opType === opType) [use] = flow.usesOf(use.node);
+  return use;
+}
+
 /** For an operator that multiplies by a matrix: the axis of it that is summed over. */
 export function summedAxisIn({ node, input }: Use): number | undefined {
   if (input !== 1) return undefined;
