@@ -7,7 +7,8 @@ import { test } from 'node:test';
 import { openModelFile } from 'tensorbits/node';
 import { answer, serve } from '../models/server.mjs';
 import { writeHollowModel } from '../models/writers/hollow.mjs';
-import { float32s, writeNpz } from '../models/writers/numpy.mjs';
+import { float32s, writeNpy, writeNpz, writeZip } from '../models/writers/numpy.mjs';
+import { call, dict, writePyTorch } from '../models/writers/pytorch.mjs';
 import { wavy, written } from '../models/writing/support.mjs';
 import { COMMAND, workspace } from './support.mjs';
 
@@ -204,6 +205,23 @@ test('the summary names tensors too small for the type, and metadata that is not
   const { text } = await workspace(context, { 'a.gguf': tensors }, { metadata: { author: 'a' } });
   assert.match(await text('convert', 'a.gguf', 'b.gguf', '--to', 'Q8_0'), /Converted no tensor.*so small.*: tiny\n/s);
   assert.match(await text('convert', 'a.gguf', 'b.npz'), /Metadata .* npz: author\n/);
+});
+
+test('the summary names what an archive or a checkpoint holds besides its tensors', async (context) => {
+  const { path, text } = await workspace(context);
+  const members = {
+    'w.npy': writeNpy(float32s([1])),
+    'notes.txt': Uint8Array.of(97),
+    '__MACOSX/._w.npy': Uint8Array.of(0),
+  };
+  writeFileSync(path('a.npz'), writeZip(Object.entries(members).map(([name, bytes]) => ({ name, bytes }))));
+  assert.match(await text('convert', 'a.npz', 'b.npz'), /not carried to npz: notes\.txt\n/);
+  const mean = call('numpy.core.multiarray._reconstruct');
+  writeFileSync(
+    path('a.pt'),
+    writePyTorch((file) => dict({ w: file.tensor(Float32Array.of(1)), stats: dict({ mean }) })),
+  );
+  assert.match(await text('convert', 'a.pt', 'b.safetensors'), /not carried to safetensors: stats\.mean\n/);
 });
 
 test('an array of text does not vanish', async (context) => {

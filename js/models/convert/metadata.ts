@@ -24,7 +24,7 @@ export function carriedMetadata(
   { format: from, metadata: given, tensors }: Model,
   format: WritableFormat,
 ): { metadata: Metadata; lost: string[] } {
-  if (from === 'npz') return { metadata: {}, lost: [] };
+  if (from === 'npz' || from === 'pytorch') return { metadata: {}, lost: [given.unlisted ?? []].flat().map(String) };
   // The result would pass for the whole model.
   if (from === 'gguf' && Number(given['split.count']) > 1 && tensors.length < Number(given['split.tensors.count']))
     refuse('ARGUMENT', `the model is one of ${given['split.count']} parts; expected all of them, opened with allParts`);

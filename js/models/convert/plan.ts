@@ -105,7 +105,7 @@ export async function planConversion(model: Model, request: ConversionRequest): 
     tensors,
     notes: [
       ...notes,
-      ...(lost.length > 0 ? [`Metadata that is not carried to ${format}: ${lost.join(', ')}`] : []),
+      ...(lost.length > 0 ? [`Metadata and other contents that are not carried to ${format}: ${lost.join(', ')}`] : []),
       ...(format === 'gguf' ? obstaclesIn(items) : []),
     ],
   };

@@ -20,7 +20,7 @@ const SUFFIX = '.npy';
 const MEMBERS_AT_ONCE = 64;
 
 /** The archiver of macOS adds a file of attributes for each member. */
-const isArray = ({ name }: ZipMember): boolean => name.endsWith(SUFFIX) && !name.startsWith('__MACOSX/');
+const isContent = ({ name }: ZipMember): boolean => !name.startsWith('__MACOSX/') && !name.endsWith('/');
 
 /** `numpy.save` may be called again on an open file. As in NumPy, anything else that follows an array is left alone. */
 export async function readNpy(header: Header): Promise<Contents> {
@@ -62,7 +62,10 @@ function refusingCodes(listings: Listing[]): Listing[] {
 
 export async function readNpz(header: Header): Promise<Contents> {
   const directory = await readZipDirectory(header);
-  const members = directory.filter(isArray);
+  const members = directory.filter((member) => isContent(member) && member.name.endsWith(SUFFIX));
+  const unlisted = directory.flatMap((member) =>
+    isContent(member) && !member.name.endsWith(SUFFIX) ? member.name : [],
+  );
   if (members.length === 0 && directory.length > 0)
     refuseFile('the file is a zip archive of no .npy arrays and no PyTorch checkpoint, as .keras and .task files are');
 
@@ -78,5 +81,8 @@ export async function readNpz(header: Header): Promise<Contents> {
   const listings = format ? [await listSparseMatrix(format, arrays, header.job)] : [];
   for (const [name, array] of arrays)
     if (!(format && SCIPY_KEYS.includes(name))) listings.push(await listArray(name, array));
-  return { listings: refusingCodes(listings), metadata: format ? { format } : {} };
+  return {
+    listings: refusingCodes(listings),
+    metadata: { ...(format && { format }), ...(unlisted.length > 0 && { unlisted }) },
+  };
 }

@@ -82,8 +82,9 @@ export async function readPyTorchShard(header: Header): Promise<Shard> {
   const isArchive = latin1(await header.exactly(0, 2)) === 'PK';
   const { roots, isBigEndian } = await (isArchive ? readArchive(header) : readLegacy(header));
   const found: [name: string, rebuilding: Instance][] = [];
-  for (const [prefix, root] of roots)
-    walk(root, prefix, (...tensor) => checkLimit(found.push(tensor), mostTensors(size), 'the number of tensors'));
+  const unlisted = roots.flatMap(([prefix, root]) =>
+    walk(root, prefix, (...tensor) => checkLimit(found.push(tensor), mostTensors(size), 'the number of tensors')),
+  );
 
   let claimed = 0;
   const entries: Entry[] = [];
@@ -100,5 +101,5 @@ export async function readPyTorchShard(header: Header): Promise<Shard> {
     names.add(name);
     entries.push({ ...entry, described });
   }
-  return { entries, metadata: {} };
+  return { entries, metadata: unlisted.length > 0 ? { unlisted } : {} };
 }

@@ -15,6 +15,8 @@ const ALIASES = '_flat_weights';
 const WRAPPER =
   /^torch\.(_utils\._rebuild_parameter|nn\.parameter\.Parameter$|jit\._pickle\.)|^(builtins|__builtin__)\.(frozen)?set$/;
 
+const NUMPY_ARRAY = /^numpy\._?core\.\w+\.(_reconstruct|_frombuffer)$/;
+
 /** A key, or undefined for what has the name of its parent. */
 type Child = readonly [key: unknown, value: unknown];
 
@@ -59,11 +61,15 @@ function nameOf(key: unknown, isNested = false): string {
   return key === null ? 'None' : '?';
 }
 
-/** Calls `found` for each path to a tensor, so tied weights are found under each of their names. */
-export function walk(root: unknown, prefix: string[], found: (name: string, rebuilding: Instance) => void): void {
+/**
+ * Calls `found` for each path to a tensor, so tied weights are found under each of their names.
+ * Gives the names of the NumPy arrays that it passed.
+ */
+export function walk(root: unknown, prefix: string[], found: (name: string, rebuilding: Instance) => void): string[] {
   const keys: unknown[] = [...prefix];
   const path: unknown[] = [];
   const barren = new Set<Instance>();
+  const arrays: string[] = [];
   let [steps, nameBytes, count] = [0, 0, 0];
 
   function currentName(): string {
@@ -86,6 +92,7 @@ export function walk(root: unknown, prefix: string[], found: (name: string, rebu
     // Objects often point back to their owners, as the configurations in checkpoints do.
     if (earlier >= 0 && earlier <= depthOfOwner) return;
     if (earlier >= 0) refuseFile(`the pickle is cyclic: ${quote(currentName())} holds itself`);
+    if (isInstance && NUMPY_ARRAY.test(value.maker)) arrays.push(currentName());
     const depth = path.length;
     checkLimit(path.push(value), MAX_DEPTH, 'the nesting of the pickle');
     const before = count;
@@ -98,4 +105,5 @@ export function walk(root: unknown, prefix: string[], found: (name: string, rebu
     if (isInstance && count === before) barren.add(value);
   }
   visit(root, -1);
+  return arrays;
 }
