@@ -1,4 +1,3 @@
-import { BYTE_ORDERS } from '../generated/tables.js';
 import type { Bytes } from './bytes.js';
 import type { DTypeInfo } from './dtypes.js';
 
@@ -61,8 +60,4 @@ export function operandOf(
 ): Operand {
   const { bytes, dtype, shape, bitOrder, rowBytes, bitOffset, byteOrder } = stored;
   return { bytes, dtype, shape, bitOrder, rowBytes, bitOffset, byteOrder, parameters, ggmlType, sparsity };
-}
-
-export function isBigEndian({ byteOrder }: Pick<Operand, 'byteOrder'>): boolean {
-  return byteOrder === BYTE_ORDERS.indexOf('big');
 }

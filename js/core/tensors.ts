@@ -1,16 +1,17 @@
-import { BIT_ORDERS, BYTE_ORDERS, GGML_TYPES } from '../generated/tables.js';
+// Reads a tensor argument in any of its forms.
+
+import { GGML_TYPES } from '../generated/tables.js';
 import type { GgmlType } from '../types.js';
-import { type Bytes, bytesOf, isRaw, isTypedArray } from './bytes.js';
-import { Call } from './call.js';
-import { explaining } from './context.js';
-import { BOOL, type DTypeInfo, dtypeNamed, dtypeOfArray, FLOAT64, kindOfArray, readDType } from './dtypes.js';
-import { checkView, type DESCRIPTION_KEYS, PARAMETER_KEYS, refuseMisleadingKeys } from './keys.js';
-import { isNumbers, type Precision, readNumbers } from './numbers.js';
-import { type Grouping, isBigEndian, type Level, type Operand, operandOf, type Parameters } from './operand.js';
+import { type ArrayDescription, readData, readTypedArray } from './arrays.js';
+import { bytesOf, isRaw, isTypedArray } from './bytes.js';
+import { FLOAT64 } from './dtypes.js';
+import { checkView, PARAMETER_KEYS, refuseMisleadingKeys } from './keys.js';
+import type { Precision } from './numbers.js';
+import { type Grouping, type Level, type Operand, operandOf, type Parameters } from './operand.js';
 import {
   type Fields,
+  isList,
   isRecord,
-  readChoice,
   readFields,
   readFill,
   readInteger,
@@ -18,12 +19,11 @@ import {
   readList,
   readOptionalIntegers,
 } from './options.js';
-import { describe, refuse, refuseValue } from './refuse.js';
+import { refuse, refuseValue } from './refuse.js';
 
-type Description = Fields<(typeof DESCRIPTION_KEYS)[number] | 'ggmlType'>;
+type Description = ArrayDescription & Fields<'ggmlType'>;
 type ParameterFields = Fields<(typeof PARAMETER_KEYS)[number]>;
 
-const BYTE_KEYS = ['rowBytes', 'bitOffset', 'byteOrder'] as const;
 const SPARSE_KEYS = ['values', 'levels', 'traversalOrder', 'blockMap', 'shape', 'fill', ...PARAMETER_KEYS] as const;
 const LEVEL_KEYS = ['format', 'size', 'segments', 'indices'] as const;
 /** A key of another library's sparse format, and the function that takes it. */
@@ -43,15 +43,15 @@ export function readOperand(
   precision: Precision = 'moved',
   stated: Description = NO_DESCRIPTION,
 ): Operand {
-  if (stated === NO_DESCRIPTION && isTypedArray(value)) return readArray(value, name);
+  if (stated === NO_DESCRIPTION && isTypedArray(value)) return readTypedArray(value, name);
   if (isRecord(value) && 'data' in value) return readTensorObject(value, name, precision, stated);
   if (isRecord(value) && 'values' in value && !(Symbol.toStringTag in value)) return readSparse(value, name, precision);
   return readDescribed(value, name, precision, stated, undefined);
 }
 
 /** Reads a plain or quantized tensor. */
-export function readTensor(value: unknown, name: string, precision?: Precision, stated?: Description): Operand {
-  const operand = readOperand(value, name, precision, stated);
+export function readTensor(value: unknown, name: string, precision?: Precision): Operand {
+  const operand = readOperand(value, name, precision);
   if (operand.sparsity) refuse('ARGUMENT', `${name} is sparse; expected densify() first`);
   if (operand.ggmlType !== undefined)
     refuse('ARGUMENT', `${name} is in GGML blocks; expected dequantize() or dequantizeGgml() first`);
@@ -106,16 +106,14 @@ function refuseParametersWithoutScale(fields: ParameterFields, name: string): vo
   const hasOffset = offset !== undefined && offset !== null && offset !== 0 && offset !== 0n;
   if (zeroPoint === undefined && codebook === undefined && groupIndex === undefined && !hasOffset) return;
   const key = Object.entries({ zeroPoint, codebook, groupIndex, offset }).find(([, given]) => given !== undefined)?.[0];
-  refuse(
-    'ARGUMENT',
-    `${name} has ${hasOffset && key === 'offset' ? 'an' : 'a'} ${key} but no scale; expected a scale beside it`,
-  );
+  refuse('ARGUMENT', `${name} has ${key === 'offset' ? 'an' : 'a'} ${key} but no scale; expected a scale beside it`);
 }
 
 /** Reads a sparse tensor, and refuses any other form. */
 export function readSparse(value: unknown, name: string, precision: Precision = 'moved'): Operand {
+  if (isList(value) || (isRecord(value) && 'data' in value))
+    refuse('ARGUMENT', `${name} is dense; expected a sparse tensor, or sparsify() first`);
   if (isRecord(value) && value.levels === undefined) {
-    if ('data' in value) refuse('ARGUMENT', `${name} is dense; expected a sparse tensor, or sparsify() first`);
     const maker = Object.entries(SPARSE_MAKERS).find(([key]) => key in value)?.[1];
     if (maker) refuse('ARGUMENT', `${name} has no levels; expected ${maker}() first`);
   }
@@ -161,7 +159,8 @@ export function readGgmlType(type: unknown, name: string, use: 'decode' | 'encod
   return refuseValue('DTYPE', name, type, `one of ${Object.keys(GGML_TYPES).filter(serves).join(', ')}`);
 }
 
-function readDescribed(
+/** Reads an array, or the bytes of GGML blocks, that says nothing of itself. */
+export function readDescribed(
   data: unknown,
   name: string,
   precision: Precision,
@@ -219,108 +218,4 @@ export function readParameters(
     axis,
     blockSize,
   };
-}
-
-/** The short way for a bare TypedArray, which says all there is to know. */
-function readArray(array: unknown, name: string): Operand {
-  const bytes = bytesOf(array, name) as Bytes;
-  const dtype = dtypeOfArray(bytes.kind) as DTypeInfo;
-  const none = undefined;
-  return {
-    bytes,
-    dtype,
-    shape: none,
-    bitOrder: none,
-    rowBytes: none,
-    bitOffset: none,
-    byteOrder: none,
-    parameters: none,
-    ggmlType: none,
-    sparsity: none,
-  };
-}
-
-function readData(
-  data: unknown,
-  name: string,
-  precision: Precision,
-  description: Description,
-  parameters: Parameters | undefined,
-): Operand {
-  const { dtype: dtypeName, shape: givenShape, bitOrder: orderName, rowBytes: givenRowBytes } = description;
-  const stated =
-    dtypeName === undefined ? undefined : (dtypeNamed(dtypeName) ?? readDType(dtypeName, `the dtype of ${name}`));
-  const shape = readOptionalIntegers(givenShape, 'shape');
-  const bitOrder = readChoice(orderName, 'bitOrder', BIT_ORDERS);
-  const rowBytes = readInteger(givenRowBytes, 'rowBytes', 'SHAPE');
-  const bitOffset = readInteger(description.bitOffset, 'bitOffset', 'SHAPE');
-  const byteOrder = readChoice(description.byteOrder, 'byteOrder', BYTE_ORDERS);
-  if (isNumbers(data)) {
-    const ofBytes = BYTE_KEYS.find((key) => description[key] !== undefined);
-    if (ofBytes) refuse('ARGUMENT', `${name} has ${ofBytes}, but its data is plain numbers; expected bytes`);
-    return { ...convertNumbers(data, name, precision, stated, shape, bitOrder), parameters };
-  }
-
-  const bytes =
-    bytesOf(data, name) ?? refuseValue('ARGUMENT', name, data, 'a TypedArray, numbers, or an object with such data');
-  const dtype =
-    stated ??
-    dtypeOfArray(bytes.kind) ??
-    refuse('DTYPE', `${name} is ${describe(data)} without a dtype; expected { data, dtype }`);
-  const own = kindOfArray(dtype, bitOrder !== undefined);
-  const fits = bytes.kind === own || isRaw(bytes) || (bytes.kind === 'Float16Array' && dtype.name === 'float16');
-  if (!fits) {
-    const packed = bitOrder === undefined ? '' : 'packed ';
-    refuse(
-      'DTYPE',
-      `${name} is ${packed}${dtype.name} in ${describe(data)}; expected ${own} or raw bytes. To convert values, use cast() or pack()`,
-    );
-  }
-  const operand = {
-    bytes,
-    dtype,
-    shape,
-    bitOrder,
-    rowBytes,
-    bitOffset,
-    byteOrder,
-    parameters,
-    ggmlType: undefined,
-    sparsity: undefined,
-  };
-  if (isBigEndian(operand) && !isRaw(bytes)) {
-    refuse(
-      'ARGUMENT',
-      `${name} has byteOrder 'big', but its data is ${describe(data)}; expected raw bytes, such as a Uint8Array of its buffer`,
-    );
-  }
-  return operand;
-}
-
-function convertNumbers(
-  numbers: unknown,
-  name: string,
-  precision: Precision,
-  stated: DTypeInfo | undefined,
-  shape: number[] | undefined,
-  bitOrder: number | undefined,
-): Operand {
-  const read = readNumbers(numbers, name, stated?.name === 'bool' ? 'logical' : stated ? 'exact' : precision);
-  // The module would speak of bytes, which the caller never saw.
-  const count = shape?.reduce((product, size) => product * size, 1) ?? read.data.length;
-  if (count !== read.data.length)
-    refuse('SHAPE', `${name} has ${read.data.length} numbers; expected ${count} for the shape [${shape?.join(', ')}]`);
-  const bytes = bytesOf(read.data, name) as Bytes;
-  const dtype = bytes.kind === 'Uint8Array' ? BOOL : (dtypeOfArray(bytes.kind) as DTypeInfo);
-  const values = {
-    bytes,
-    dtype,
-    shape: shape ?? read.shape,
-    bitOrder: stated ? undefined : bitOrder,
-    rowBytes: undefined,
-    parameters: undefined,
-  };
-  if (!stated) return values;
-  const convert = (): Call => new Call().tensor(values).run((wasm) => wasm.cast(stated.code, bitOrder ?? -1, true));
-  return readTensor(explaining(`a plain array in ${name} holds values and not bytes`, convert).result, name);
 }

@@ -2,7 +2,7 @@ import { Call } from '../core/call.js';
 import { FLOAT32 } from '../core/dtypes.js';
 import { isRecord, readOptions } from '../core/options.js';
 import { publicCall } from '../core/refuse.js';
-import { readGgmlType, readOperand, readUnscaledTensor } from '../core/tensors.js';
+import { readDescribed, readGgmlType, readUnscaledTensor } from '../core/tensors.js';
 import type { GGML_TYPES } from '../generated/tables.js';
 import type {
   GgmlTensor,
@@ -35,7 +35,7 @@ function decode(
   shape: unknown,
   out: unknown,
 ): TensorResult<'float32'> {
-  const source = readOperand(bytes, name, 'exact', { ggmlType, shape });
+  const source = readDescribed(bytes, name, 'exact', { ggmlType, shape }, undefined);
   return new Call(out).operand(source).run((wasm) => wasm.dequantize(FLOAT32.code)).result as TensorResult<'float32'>;
 }
 

@@ -56,6 +56,13 @@ void Result::write(int64_t offset, const uint8_t* from, size_t length) {
   if (from != bytes.data() + offset) std::copy_n(from, length, bytes.data() + offset);
 }
 
+bool Result::transfer(int64_t offset, Input& from, int64_t fromOffset, int64_t length) {
+  if (access != Access::kCopied || (offset + length) % 3 == 0) return false;
+  Bytes run(static_cast<size_t>(length));
+  write(offset, from.read(fromOffset, run.size(), run.data()), run.size());
+  return true;
+}
+
 Sample Result::sample() const {
   Sample sample = description;
   if (allocated) sample.codes = reference::load(bytes, description);

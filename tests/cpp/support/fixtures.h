@@ -82,6 +82,8 @@ class Result final : public Output {
   Status allocate(const Layout& layout, int64_t size) override;
   uint8_t* window(int64_t offset, uint8_t* scratch) override;
   void write(int64_t offset, const uint8_t* from, size_t length) override;
+  /// Takes two runs in three, so that both ways are mixed in one result.
+  bool transfer(int64_t offset, Input& from, int64_t fromOffset, int64_t length) override;
   uint8_t* residentResult() override { return access == Access::kCopied ? nullptr : bytes.data(); }
   bool startsZeroed() const override { return access == Access::kInPlaceZeroed; }
 
