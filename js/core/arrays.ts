@@ -3,13 +3,12 @@
 import { BIT_ORDERS, BYTE_ORDERS } from '../generated/tables.js';
 import { type Bytes, bytesOf, isRaw } from './bytes.js';
 import { Call } from './call.js';
-import { explaining } from './context.js';
 import { BOOL, type DTypeInfo, dtypeNamed, dtypeOfArray, kindOfArray, readDType } from './dtypes.js';
 import type { DESCRIPTION_KEYS } from './keys.js';
 import { isNumbers, type Precision, readNumbers } from './numbers.js';
 import { type Operand, operandOf, type Parameters } from './operand.js';
 import { type Fields, readChoice, readInteger, readOptionalIntegers } from './options.js';
-import { describe, refuse, refuseValue } from './refuse.js';
+import { describe, explaining, refuse, refuseValue } from './refuse.js';
 
 export type ArrayDescription = Fields<(typeof DESCRIPTION_KEYS)[number]>;
 

@@ -34,6 +34,16 @@ export function publicCall<Result>(name: string, body: () => Result): Result {
   }
 }
 
+/** Runs `body`, and adds to a refusal what only the wrapper knows. */
+export function explaining<Result>(context: string, body: () => Result): Result {
+  try {
+    return body();
+  } catch (error) {
+    if (!(error instanceof TensorError)) throw error;
+    throw new TensorError(error.code, `${error.message} (${context})`, 'cause' in error ? error : undefined);
+  }
+}
+
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : describe(error);
 }

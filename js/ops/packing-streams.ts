@@ -1,9 +1,8 @@
 import { type Bytes, bytesOf, isRaw } from '../core/bytes.js';
 import { Call } from '../core/call.js';
-import { explaining } from '../core/context.js';
 import { bitsOf, type DTypeInfo, readDType, UINT8 } from '../core/dtypes.js';
 import { readChoice, readInteger, readOptions } from '../core/options.js';
-import { publicCall, refuse, refuseValue } from '../core/refuse.js';
+import { explaining, publicCall, refuse, refuseValue } from '../core/refuse.js';
 import { readTensor } from '../core/tensors.js';
 import { BIT_ORDERS, OVERFLOWS, PIXEL_GROUPS } from '../generated/tables.js';
 import type { BitOrder, DataOf, PackedDType, RawBytes, TensorLike, TypedArray, UnpackedDType } from '../types.js';

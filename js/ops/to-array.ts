@@ -1,11 +1,9 @@
 import { Call } from '../core/call.js';
-import { FLOAT64 } from '../core/dtypes.js';
+import type { Operand } from '../core/operand.js';
 import { publicCall, refuse } from '../core/refuse.js';
 import { readOperand } from '../core/tensors.js';
-import type { AnyTensorLike, DataOf, DType, DTypeOf, SparseTensor, TensorLike, UnpackedDType } from '../types.js';
-import { dequantize } from './quantize.js';
-import { shapeOf } from './results.js';
-import { densify } from './sparse.js';
+import type { AnyTensorLike, DataOf, DType, DTypeOf, UnpackedDType } from '../types.js';
+import { readResult, shapeOf } from './results.js';
 
 /** An engine ends the process when its heap is full. This many values and arrays take up to about 1 GiB of it. */
 const MOST_ENTRIES = 2 ** 25;
@@ -35,17 +33,19 @@ function refuseTooManyEntries(shape: readonly number[]): void {
   }
 }
 
+/** A sparse tensor's numbers come before it is filled in, as no code need stand for its absent elements. */
+function denseOf(source: Operand): Operand {
+  if (!source.sparsity) return source;
+  const call = new Call().operand(source).run((wasm) => (source.parameters ? wasm.realValues() : wasm.densify()));
+  return denseOf(readOperand(readResult(call, source), 'tensor'));
+}
+
 /** The values that a tensor stands for, as nested plain arrays, for reading and printing. */
 export function toArray<const T extends AnyTensorLike>(tensor: T): Nested<RealValue<T>> {
   return publicCall('toArray', () => {
     const source = readOperand(tensor, 'tensor');
     refuseTooManyEntries(shapeOf(source));
-    const sparse = tensor as SparseTensor;
-    const options = { dtype: source.parameters?.scale.dtype === FLOAT64 ? 'float64' : 'float32' } as const;
-    const dense = source.sparsity
-      ? readOperand(densify<TensorLike>(source.parameters ? dequantize(sparse, options) : sparse), 'tensor')
-      : source;
-    const { data, dtype, shape } = new Call().operand(dense).run((wasm) => wasm.realValues()).result;
+    const { data, dtype, shape } = new Call().operand(denseOf(source)).run((wasm) => wasm.realValues()).result;
     let next = 0;
     const nextValue = dtype === 'bool' ? () => data[next++] !== 0 : () => data[next++];
     const nest = (depth: number): unknown => {

@@ -1,8 +1,7 @@
 import { Call } from '../core/call.js';
-import { explaining } from '../core/context.js';
 import { readDType } from '../core/dtypes.js';
 import { readList, readOptions, requireInteger } from '../core/options.js';
-import { describe, publicCall, refuseValue } from '../core/refuse.js';
+import { describe, explaining, publicCall, refuseValue } from '../core/refuse.js';
 import { readTensor } from '../core/tensors.js';
 import type { DType, Tensor, TensorLike, TensorResult } from '../types.js';
 import { readResult } from './results.js';

@@ -1,7 +1,6 @@
 import type { GgmlTensor, Quantized, SparseTensor, TensorLike } from '../../api.js';
-import { explaining } from '../../core/context.js';
 import { type Fields, isRecord, readChoice, readOptions } from '../../core/options.js';
-import { publicCall, refuse, refuseValue } from '../../core/refuse.js';
+import { explaining, publicCall, refuse, refuseValue } from '../../core/refuse.js';
 import { ggufWriter } from '../formats/gguf/writer.js';
 import { describeItem, type Item, type Writer } from '../formats/item.js';
 import { npyWriter, npzWriter } from '../formats/numpy/writer.js';
