@@ -4,6 +4,7 @@
 #include "elements/packed_rows.h"
 #include "elements/stream_kernels.h"
 #include "elements/unpack_kernels.h"
+#include "elements/window.h"
 
 namespace tensorbits {
 
@@ -31,6 +32,7 @@ void ElementReader::hold(int64_t first, int64_t count) {
   if (end - begin > 4 * static_cast<int64_t>(tensor_.windowBytes())) return;
   const auto length = static_cast<size_t>(end - begin);
   held_ = tensor_.bytes->read(begin, length, holding_.reserve(length));
+  if (held_ != holding_.as()) warm(held_, length);
   heldBegin_ = begin;
   heldEnd_ = end;
 }

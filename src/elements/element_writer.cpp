@@ -19,7 +19,8 @@ constexpr size_t kFillLength = 8192;
 /// Fewer zeros than this cost less to write than to step over.
 constexpr int64_t kLeastSkippedBytes = 4096;
 /// A run is offered to `Output::transfer` if a window holds no more of them than this.
-constexpr size_t kTransfersPerWindow = 32;
+constexpr size_t kPlainTransfersPerWindow = 32;
+constexpr size_t kPackedTransfersPerWindow = 8;
 /// Padded rows shorter than this are faster unpacked together than fetched one by one.
 constexpr int64_t kLeastCopiedRowBytes = 128;
 
@@ -72,7 +73,8 @@ void ElementWriter::write(const uint8_t* elements, size_t count) {
 
 void ElementWriter::copy(ElementReader& source, int64_t first, int64_t count) {
   const Operand& tensor = source.tensor();
-  if (count * dtype_.bits / 8 >= static_cast<int64_t>(tensor.windowBytes() / kTransfersPerWindow)) {
+  const size_t shortest = tensor.windowBytes() / (isPlain_ ? kPlainTransfersPerWindow : kPackedTransfersPerWindow);
+  if (count * dtype_.bits / 8 >= static_cast<int64_t>(shortest)) {
     const int64_t done = transfer(tensor, first, count);
     first += done;
     count -= done;

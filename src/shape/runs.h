@@ -13,8 +13,10 @@ inline bool isThinRun(const Operand& tensor, int64_t length) {
   return length * static_cast<int64_t>(tensor.elementSize()) < 512;
 }
 
-/// Whether a run is worth a read of its own, even beside its neighbours.
-inline bool isWorthOwnRead(const Operand& tensor, int64_t length) { return length * tensor.dtype.bits >= 8 * 2048; }
+/// Whether a run is worth a read of its own, even beside its neighbours. That of plain elements is then its only copy.
+inline bool isWorthOwnRead(const Operand& tensor, int64_t length) { 
+  return length * tensor.dtype.bits >= 8 * (tensor.isBitStream ? 8192 : 2048);
+}
 
 /// How many elements to fetch at once for runs of `length`.
 inline size_t batchFor(const Operand& tensor, int64_t length) {
