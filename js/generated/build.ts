@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '53bceca4e162839ec69aabec5606b12089d996894f0e37538c23deda1c169a50';
-export const BUILD_ID = 87805642;
+export const SOURCE_HASH = '4852f7de2878190cccdf532bc25dd1e92aa6cdb007996c00ec995196245c5974';
+export const BUILD_ID = 75837309;
