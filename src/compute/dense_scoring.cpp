@@ -2,6 +2,7 @@
 
 #include "compute/code_products.h"
 #include "core/bytes.h"
+#include "elements/window.h"
 #include "forms/number_reader.h"
 
 // Sums are taken in float32, or on the codes. A score that comes out not finite is then worked out again in float64,
@@ -23,6 +24,18 @@ double factorFor(double largest) {
   return std::bit_cast<double>(static_cast<uint64_t>(1023 + kernels::kQueryBits - std::max(exponent, -990)) << 52);
 }
 
+/// A product may round a quantized tensor's numbers as `dequantize` does. A distance from a close row may not.
+bool needsFloat64(const Scoring& scoring) {
+  const AnyOperand& table = scoring.table;
+  return numberTypeOf(table) == kFloat64 && (!table.isQuantized() || scoring.metric == Metric::kEuclidean);
+}
+
+/// About half a window of float32, in whole tiles.
+size_t rowsInTile(const Scoring& scoring, size_t columns) {
+  const size_t rows = columns == kTileColumns ? 1 : scoring.table.codes.window(2 * sizeof(float)) / (columns + 1) + 1;
+  return std::min(scoring.bandSize(), paddedToTile(rows));
+}
+
 class DenseScorer {
  public:
   explicit DenseScorer(const Scoring& scoring)
@@ -30,11 +43,8 @@ class DenseScorer {
         batch_(scoring),
         numbers_(scoring.table),
         tileColumns_(pieceOf(scoring.columns, kTileColumns)),
-        tileRows_(std::min(scoring.bandSize(),
-                           tileColumns_ == kTileColumns
-                               ? kTileSide
-                               : paddedToTile(scoring.table.codes.window(2 * sizeof(float)) / (tileColumns_ + 1) + 1))),
-        isWide_(!scoring.table.isQuantized() && numberTypeOf(scoring.table) == kFloat64) {}
+        tileRows_(rowsInTile(scoring, tileColumns_)),
+        isWide_(needsFloat64(scoring)) {}
 
   Status open();
   void load(Pieces::Piece queries);
@@ -145,6 +155,8 @@ const uint8_t* DenseScorer::readTile(DType dtype, Pieces::Piece rows, Pieces::Pi
   uint8_t* scratch = tile_.bytes();
   if (static_cast<int64_t>(columns.count) == scoring_.columns) {
     const uint8_t* numbers = numbers_.read(first, rows.count * columns.count, dtype, scratch);
+    // The kernel reads four rows side by side, which the processor would fetch slowly.
+    if (numbers != scratch) warm(numbers, rows.count * rowSize);
     return tile_.pad(numbers, rows.count * rowSize, *scoring_.table.codes.bytes);
   }
   for (size_t row = 0; row < rows.count; ++row) {

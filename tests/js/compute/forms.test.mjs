@@ -163,3 +163,10 @@ for (const [name, make] of Object.entries(FORMS)) {
     });
   });
 }
+
+test('a distance keeps the digits of a float64 scale', () => {
+  const points = { data: Int32Array.of(51234560, 51234561), shape: [2, 1], scale: Float64Array.of(0.01), offset: 4e6 };
+  const { indices, scores } = nearest([4512346], points, { metric: 'euclidean' });
+  sameList(indices.data, [1, 0]);
+  closeList(scores.data, [0.39, 0.4], 1e-7);
+});
