@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '4852f7de2878190cccdf532bc25dd1e92aa6cdb007996c00ec995196245c5974';
-export const BUILD_ID = 75837309;
+export const SOURCE_HASH = 'a22dd99091ecac60c719d8b3fcd27ea5ae3027047a3d65827814d62ff741dcad';
+export const BUILD_ID = 170057113;
