@@ -1,13 +1,12 @@
 // Runs every suite that this machine can, or those that are named: npm test -- js models
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buildPackage } from './lib/bundle.mjs';
 import { build } from './lib/cmake.mjs';
 import { adviceFor, NEEDS } from './lib/needs.mjs';
-import { root, run, stop } from './lib/shell.mjs';
+import { answers, root, run, stop } from './lib/shell.mjs';
 
-const ANSWERS = resolve(process.env.TENSORBITS_ANSWERS ?? join(root, '../shared'));
 const AREAS = ['packing', 'convert', 'quantize', 'ggml', 'sparse', 'shape', 'operators', 'compute'];
 const REPORT = join(root, 'build/tests.tap');
 
@@ -75,7 +74,7 @@ function conformance() {
     ['check-files.mjs', 'node.js', 'frameworks'],
     ['check-files.mjs', 'node.js', 'release/4b367a1'],
   ])) {
-    const [script = '', ...paths] = [runner, ...folders].map((path) => join(ANSWERS, path));
+    const [script = '', ...paths] = [runner, ...folders].map((path) => join(answers, path));
     if ([script, ...paths].every(existsSync)) run(process.execPath, [script, join(root, 'dist', entry), ...paths]);
     else omissions.push(`There are no answers in ${paths[0] ?? script} to check against.`);
   }

@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
+/** Known answers from other implementations. They are no part of the project, and may be missing. */
+export const answers = resolve(process.env.TENSORBITS_ANSWERS ?? join(root, '../shared'));
 
 /**
  * Ends the script with a message and no stack.

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { hubFile, NO_HUB, npmPackage } from '../../scripts/lib/downloads.mjs';
 import { leastCosine, SENTENCE_MODEL, sentenceEmbedder } from '../../scripts/lib/sentences.mjs';
+import { answers } from '../../scripts/lib/shell.mjs';
 import { condaPrefix } from '../../scripts/lib/toolchain.mjs';
 import { converted, GRAPHS, noise, outputsOf, UNRUNNABLE } from '../models/converting/onnx-graphs.mjs';
 import { ROOT, temporaryFolder } from '../models/helpers.mjs';
@@ -73,7 +74,7 @@ test('the PP-OCRv4 recognizer reads a line in each type', async (context) => {
   }
 });
 
-const SILERO = join(ROOT, '../shared/models/silero_vad.onnx');
+const SILERO = join(answers, 'models/silero_vad.onnx');
 
 test('Silero VAD, whose weights are in subgraphs, keeps its score', {
   skip: !existsSync(SILERO) && 'the folder of answers is missing',

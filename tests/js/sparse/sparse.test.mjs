@@ -6,7 +6,6 @@ import { anyType, SCALES, seed, size } from '../support/arbitraries.mjs';
 import { forAll, refuses } from '../support/checks.mjs';
 import { fillOf, layoutsNear, referenceDensify } from '../support/sparse.mjs';
 import {
-  bitsOf,
   coordinatesOf,
   countOf,
   fromPatterns,

@@ -6,7 +6,8 @@ import { test } from 'node:test';
 import { TensorError } from 'tensorbits';
 import { openModel } from 'tensorbits/models';
 import { openModelFile } from 'tensorbits/node';
-import { assertRefused, floatsOf, populate, ROOT, temporaryFolder } from '../helpers.mjs';
+import { answers } from '../../../scripts/lib/shell.mjs';
+import { assertRefused, floatsOf, populate, temporaryFolder } from '../helpers.mjs';
 import { partName } from '../writers/checkpoints.mjs';
 import { writeSafetensors } from '../writers/safetensors.mjs';
 import { assertDecodes, assertNotDecoded, changed, configWith, openWeight, without } from './checks.mjs';
@@ -56,7 +57,7 @@ function entriesOf(path) {
   return { tensors, metadata };
 }
 
-const FIXTURES = join(process.env.TENSORBITS_ANSWERS ?? join(ROOT, '../shared'), 'checkpoints');
+const FIXTURES = join(answers, 'checkpoints');
 test("the tools' own checkpoints without any one tensor give the same numbers or a refusal", {
   skip: !existsSync(FIXTURES) && `there is no ${FIXTURES}`,
 }, async () => {

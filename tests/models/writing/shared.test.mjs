@@ -4,16 +4,15 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { openModelFile } from 'tensorbits/node';
-import { ROOT } from '../helpers.mjs';
+import { answers } from '../../../scripts/lib/shell.mjs';
 import { reopened } from './support.mjs';
 
-const SHARED = join(ROOT, '../shared');
 const ANSWERS = '.expected.json';
 
 /** Adding 0 drops the sign of a zero, and gives every NaN the same bits. */
 const numbersOf = async (tensor) => [tensor.shape, (await tensor.readFloat32()).data.map((value) => value + 0)];
 
-for (const folder of ['models', 'checkpoints', 'formats'].map((name) => join(SHARED, name))) {
+for (const folder of ['models', 'checkpoints', 'formats'].map((name) => join(answers, name))) {
   test(`every weight of the shared ${basename(folder)} keeps its numbers in each format`, {
     skip: !existsSync(folder),
   }, async () => {

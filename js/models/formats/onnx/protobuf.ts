@@ -1,3 +1,4 @@
+// Protocol Buffers libraries decode a message from one buffer, and an ONNX model is one message with its weights inside.
 import { refuseFile } from '../../io/errors.js';
 import type { Header, Span } from '../../io/header.js';
 

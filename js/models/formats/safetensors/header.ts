@@ -1,3 +1,4 @@
+// The header is parsed an entry at a time, which shows a name that is given twice and bounds the memory.
 import { isRecord } from '../../../core/options.js';
 import { quote, refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';

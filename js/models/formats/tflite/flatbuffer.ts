@@ -1,3 +1,4 @@
+// The flatbuffers package needs the whole file in memory, and reads zeros past its end. This reads slices, and checks.
 import { refuseFile } from '../../io/errors.js';
 import type { Header } from '../../io/header.js';
 import { checkLimit } from '../../io/limits.js';
