@@ -133,6 +133,11 @@ for (const [layout, options] of Object.entries({ CSR: {}, CSC: { traversalOrder:
       [6, 0, -8, 4, 0, 0, 0, 0, 15, 0, 0, 28],
     ],
     'an offset': [2, { ...sparse, scale: 1, offset: 0.5 }, [6.5, 0, -3.5, 2.5, 0, 0, 0, 0, 5.5, 0, 0, 7.5]],
+    'one block of entries': [
+      2,
+      { ...sparse, values: { ...sparse.values, scale: [2], offset: [1], blockSize: 32 } },
+      [13, 0, -7, 5, 0, 0, 0, 0, 11, 0, 0, 15],
+    ],
     'int4 blocks of entries': [
       2,
       { ...sparse, values: { ...pack(sparse.values, 'int4'), scale: [1, 10, 100], blockSize: 2 } },
