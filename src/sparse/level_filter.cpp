@@ -18,8 +18,8 @@ constexpr uint32_t kGoldenRatio = 0x9e3779b1;
 }  // namespace
 
 Status LevelFilter::makeTable(int64_t levelSize) {
-  const int bits = std::min<int>(
-      kMostSlotBits, std::bit_width(static_cast<uint64_t>(std::max(kLeastSlots, kSlotsPerPick * cut_.size) - 1)));
+  const auto wanted = static_cast<uint64_t>(std::max(kLeastSlots, kSlotsPerPick * cut_.size));
+  const int bits = std::min(kMostSlotBits, static_cast<int>(std::bit_width(wanted - 1)));
   const int64_t slots = std::min(levelSize, int64_t{1} << bits);
   TB_TRY(table_.allocateZeroed((slots + cut_.size) * kWordBytes));
   auto* const firstInSlot = table_.as<uint32_t>();
