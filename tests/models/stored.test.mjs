@@ -197,6 +197,12 @@ test('a sparse tensor of more than 2^40 elements opens, and only what is made de
   assert.deepEqual([matrix.shape, (await matrix.readSparse()).values.data], [wide.shape, Float32Array.of(5)]);
 });
 
+test('a sparse axis that could not be opened again is not written', async () => {
+  const vector = (size) => fromCoo({ shape: [size], coordinates: [[size - 1]], values: [5] });
+  assert.deepEqual((await saved(vector(2 ** 53 - 1))).shape, [2 ** 53 - 1]);
+  await assert.rejects(bytesOf({ w: vector(2 ** 53) }), { code: 'LIMIT', message: /limit for an axis.*"w"/ });
+});
+
 const LONG = 2 ** 20 + 33;
 const ramp = (shape) => ({
   data: new Float32Array(shape.reduce((count, size) => count * size)).map((_, i) => (i % 251) - (i >> 18)),

@@ -15,6 +15,7 @@ import { isRecord, readOptionalIntegers } from '../../core/options.js';
 import { refuse } from '../../core/refuse.js';
 import { GGML_TYPES } from '../../generated/tables.js';
 import { type Item, type ItemArray, itemArrayOf, itemArrayOver } from '../formats/item.js';
+import { checkAxes } from '../tensors/limits.js';
 import { mapArrays, type Structure, textOfFill } from '../tensors/structure.js';
 
 function blocksOf(given: GgmlTensor): ItemArray {
@@ -49,6 +50,7 @@ export function sparseStructureOf(sparse: SparseTensor): Structure<Tensor> {
   const own = structureOf(values);
   // This checks all of it, in memory for the entries alone.
   const { shape } = toCoo<TensorLike>(own.scale || sparse.scale !== undefined ? dequantize(sparse) : sparse);
+  checkAxes('it', shape);
   const groupsShape = sparse.scale !== undefined || undefined;
   return {
     ...own,

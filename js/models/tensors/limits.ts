@@ -24,9 +24,16 @@ export function checkShape(name: string, shape: readonly unknown[], isSparse = f
   const sizes = shape as number[];
   const limit = isSparse ? MAX_POSITIONS : MAX_ELEMENTS;
   const bound = sizes.reduce((product, size) => product * Math.max(size, 1), 1);
-  if (bound > limit || !sizes.every(Number.isSafeInteger))
+  if (bound > limit)
     refuse('LIMIT', `${quote(name)} has the shape [${sizes.join(', ')}]; the limit is ${BigInt(limit)} elements`);
+  if (isSparse) checkAxes(quote(name), sizes);
   return sizes;
+}
+
+/** A longer axis may have been rounded on its way from a file, so none is read or written. */
+export function checkAxes(subject: string, shape: readonly number[]): void {
+  if (!shape.every(Number.isSafeInteger))
+    refuse('LIMIT', `${subject} has the shape [${shape.join(', ')}]; in a file, the limit for an axis is 2^53 - 1`);
 }
 
 export function checkExpansion(elements: number, storedBytes: number): void {
