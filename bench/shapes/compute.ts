@@ -8,7 +8,7 @@ export const COMPUTE_SWEEPS: Sweep[] = [
     name: 'linear',
     dtypes: ['int4', 'int8', 'float16', 'float32'],
     prepare(shape, dtype) {
-      const isScaled = dtype.startsWith('int');
+      const isScaled = dtype === 'int4' || dtype === 'int8';
       const weights = isScaled ? quantize(matrixOf(shape, 'float32'), dtype, { axis: 0 }) : matrixOf(shape, dtype);
       const x = randomTensor(shape.slice(-1), 'float32');
       return (out) => linear(x, weights, { out }).data;

@@ -14,7 +14,7 @@ inline bool isThinRun(const Operand& tensor, int64_t length) {
 }
 
 /// Whether a run is worth a read of its own, even beside its neighbours. That of plain elements is then its only copy.
-inline bool isWorthOwnRead(const Operand& tensor, int64_t length) { 
+inline bool isWorthOwnRead(const Operand& tensor, int64_t length) {
   return length * tensor.dtype.bits >= 8 * (tensor.isBitStream ? 8192 : 2048);
 }
 

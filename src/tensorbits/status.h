@@ -9,8 +9,16 @@ namespace tensorbits {
 /// Why a call was refused. These are the codes of `TensorError` in JavaScript.
 enum class ErrorCode : uint8_t { kOk, kArgument, kDType, kShape, kValue, kIndex, kFormat, kState, kLimit, kIo };
 
+// Returning a status in a register makes every caller smaller. It changes the ABI, so native code, which may mix
+// compilers, does without.
+#ifdef __wasm__
+#define TENSORBITS_IN_REGISTER [[clang::trivial_abi]]
+#else
+#define TENSORBITS_IN_REGISTER
+#endif
+
 /// The outcome of an operation. The library throws no exceptions.
-class [[nodiscard]] Status {
+class [[nodiscard]] TENSORBITS_IN_REGISTER Status {
  public:
   static constexpr size_t kMessageCapacity = 512;
 

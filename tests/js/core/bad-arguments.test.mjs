@@ -121,7 +121,7 @@ for (const { name, args, run } of CALLS) {
     const given = args();
     refuses('ARGUMENT', () => run(...given.with(-1, { ...given.at(-1), bitOder: 'msb' })), /'bitOder'/);
     for (const options of [new Map([['axis', 1]]), new ArrayBuffer(4), Promise.resolve({}), new Uint8Array(4), null, 1])
-      refuses('ARGUMENT', () => run(...given.with(-1, options)), /expected an object/);
+      refuses('ARGUMENT', () => run(...given.with(-1, options)), /expected (an object|a sparse tensor)/);
   });
 }
 

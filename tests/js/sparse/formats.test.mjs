@@ -116,7 +116,7 @@ test('entries by columns come out as from any other order', () => {
     const placed = asPairs
       ? {
           indices: {
-            data: Int32Array.from(entries.flatMap(([row, column]) => [row, column])),
+            data: Int32Array.from(entries.flatMap((entry) => entry.slice(0, 2))),
             shape: [entries.length, 2],
           },
         }
