@@ -41,7 +41,8 @@ function arePlain(args) {
   let plain = true;
   mapDeep(args, (value) => {
     const descriptors = value?.constructor === Object ? Object.getOwnPropertyDescriptors(value) : {};
-    plain &&= ++places < 1e5 && !descriptors.out && Object.values(descriptors).every((one) => 'value' in one);
+    places += Array.isArray(value) ? value.length : Object.keys(descriptors).length;
+    plain &&= places < 1e5 && !descriptors.out && Object.values(descriptors).every((one) => 'value' in one);
     return plain ? undefined : null;
   });
   return plain && sizeOf(arraysIn(args)) < LARGEST_CASE;
