@@ -111,8 +111,9 @@ function openGraph(random) {
 
 /** What the ONNX rewriter makes must open, with each tensor of the original. */
 async function rewrite(model, random) {
-  const stream = convertModel(model, 'onnx', { to: ['float16', 'int8', 'int4'][random(3)] });
-  const bytes = await unlessRefused(new Response(stream).arrayBuffer(), ['FORMAT', 'LIMIT', 'ARGUMENT']);
+  // A bare tensor is refused by the call itself.
+  const convert = async (to) => new Response(convertModel(model, 'onnx', { to })).arrayBuffer();
+  const bytes = await unlessRefused(convert(['float16', 'int8', 'int4'][random(3)]), ['FORMAT', 'LIMIT', 'ARGUMENT']);
   const result = bytes && (await openModel(bytes));
   for (const { name } of result ? model.tensors : []) assert.ok(result.get(name), `${name} is lost`);
 }

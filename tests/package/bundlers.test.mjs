@@ -11,6 +11,9 @@ import { packTarball, projectWith, REPORT } from './support/project.mjs';
 
 const project = projectWith(packTarball());
 
+/** The page reads models too, which is more than bundlers like in one file. Each entry has a budget of its own. */
+const isAboutSize = (message) => /size limit|performance recommendations|chunks are larger/.test(message);
+
 /** Runs a bundle with a few of a page's globals, and none of Node's. */
 async function assertRuns(code) {
   const document = { createElement: () => ({ relList: { supports: () => true } }) };
@@ -28,7 +31,7 @@ test('esbuild bundles it for a browser', async () => {
 
 test('Vite builds a page with it', async () => {
   const warnings = [];
-  const warn = (message) => warnings.push(message);
+  const warn = (message) => isAboutSize(message) || warnings.push(message);
   await vite.build({
     root: project,
     customLogger: { ...vite.createLogger('silent'), warn, warnOnce: warn },
@@ -49,7 +52,6 @@ test('webpack bundles it for a browser', async () => {
     output: { path },
   });
   const { errors, warnings } = stats.toJson();
-  const isAboutSize = ({ message }) => /size limit|performance recommendations/.test(message);
-  assert.deepEqual([...errors, ...warnings.filter((warning) => !isAboutSize(warning))], []);
+  assert.deepEqual([...errors, ...warnings.filter(({ message }) => !isAboutSize(message))], []);
   await assertRuns(readFileSync(join(path, 'main.js'), 'utf8'));
 });
