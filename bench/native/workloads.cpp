@@ -106,7 +106,7 @@ void densifyRows(benchmark::State& state) {
   const std::array levels{SparseLevel{LevelFormat::kDense, kSide},
                           SparseLevel{LevelFormat::kCsr, kSide, {&segmentInput, kUint32}, {&indexInput, kUint32}}};
   time(state, kFloat32, [&](const TensorView& /*unused*/, Output& result) {
-    return densify({{&valueInput, kFloat32}, levels}, result);
+    return densify(SparseTensor{{&valueInput, kFloat32}, levels}, result);
   });
 }
 

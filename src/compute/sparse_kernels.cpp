@@ -142,7 +142,7 @@ void Tally::add(double term, int times) {
 
 double Tally::sum() const {
   const auto ifAny = [this](Class kind, double sum) { return counts_[kind] > 0 ? sum : 0; };
-  return ifAny(kOther, high_ + low_) + ifAny(kNaN, NAN) + ifAny(kAbove, INFINITY) + ifAny(kBelow, -INFINITY);
+  return ifAny(kOther, high_ + low_) + ifAny(kNaN, NAN) + ifAny(kAbove, HUGE_VAL) + ifAny(kBelow, -HUGE_VAL);
 }
 
 size_t splitPositions(std::span<const int64_t> positions, int64_t begin, int64_t end, int64_t columns,

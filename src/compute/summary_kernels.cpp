@@ -87,8 +87,8 @@ HWY_NOINLINE Summary summarizeCarefully(const uint8_t* numbers, size_t count, bo
   Summary summary{.count = static_cast<int64_t>(count)};
   size_t kept = 0;
   size_t zeros = 0;
-  double lowest = INFINITY;
-  double highest = -INFINITY;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
   for (size_t i = 0; i < count; ++i) {
     const double number = areDoubles ? loadAt<double>(numbers, i) : loadAt<float>(numbers, i);
     if (!std::isfinite(number)) {

@@ -11,22 +11,24 @@ AnyTensor AnyBuffer::view() {
   AnyTensor view{viewIfWritten(Part::kCodes).value_or(TensorView()), std::nullopt, ggmlType_};
   if (ggmlType_) view.codes.shape = shape_;
   if (grouping_) {
+    Grouping grouping = *grouping_;
+    if (grouping.blockShape) grouping.blockShape = blockShape_;
     view.quantization = {viewIfWritten(Part::kScale).value_or(TensorView()),
                          viewIfWritten(Part::kZeroPoint),
                          viewIfWritten(Part::kOffset),
                          viewIfWritten(Part::kCodebook),
-                         *grouping_,
+                         grouping,
                          viewIfWritten(Part::kGroupIndex)};
-    if (grouping_->blockShape) view.quantization->grouping.blockShape = blockShape_;
   }
   if (levels_) {
-    for (size_t index = 0; index < levels_->size(); ++index) {
-      SparseLevel& level = (*levels_)[index];
+    const std::span<SparseLevel> levels = *levels_;
+    for (size_t index = 0; index < levels.size(); ++index) {
+      SparseLevel& level = levels[index];
       if (level.format == LevelFormat::kDense) continue;
       level.segments = part(Part::kSegments, index).view();
       level.indices = part(Part::kIndices, index).view();
     }
-    view.sparsity = {*levels_, IntList(traversalOrder_), blockMap_, IntList(shape_), fill_, groupsFollowEntries_};
+    view.sparsity = {levels, IntList(traversalOrder_), blockMap_, IntList(shape_), fill_, groupsFollowEntries_};
   }
   return view;
 }

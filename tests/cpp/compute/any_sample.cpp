@@ -64,7 +64,7 @@ Sample chooseNumbers(Choices& choices, DType dtype, const Ints& shape, bool mayB
             noise, noise, std::round(2 * noise), 1 + noise / 1000, std::pow(noise, 31), 0.1}[static_cast<size_t>(kind)];
   }
   for (int64_t left = mayBeSpoilt && choices.oneIn(5) && !numbers.empty() ? choices.between(1, 3) : 0; left > 0; --left)
-    numbers[choices.bits(32) % numbers.size()] = choices.pick<double>({NAN, INFINITY, -INFINITY, 0, 3e38});
+    numbers[choices.bits(32) % numbers.size()] = choices.pick<double>({NAN, HUGE_VAL, -HUGE_VAL, 0, 3e38});
   return choices.laidOut(of(dtype, numbers, shape));
 }
 
@@ -179,14 +179,14 @@ void AnySample::makeSparse(Choices& choices) {
   if (kind <= 2) {
     codes_ =
         chooseNumbers(choices, choices.pick<DType>({kFloat32, kFloat32, kFloat64, kFloat16, kInt8}), entries, true);
-    if (choices.oneIn(3)) sparse.fill = codes_.dtype.isFloat() ? choices.pick<double>({1.5, -2, NAN, -INFINITY}) : 3;
+    if (choices.oneIn(3)) sparse.fill = codes_.dtype.isFloat() ? choices.pick<double>({1.5, -2, NAN, -HUGE_VAL}) : 3;
     numbers = numbersOf(codes_);
     sizes = magnitudesOf(numbers);
   } else {
     groupsFollowEntries_ = kind == 3;
     codes_ = choices.tensor(chooseCodeType(choices), groupsFollowEntries_ ? entries : shape);
     makeQuantized(choices, codes_.shape, false);
-    if (groupsFollowEntries_ && parameters_[0]->codes.size() == 1) {
+    if (const auto& scale = parameters_[0]; groupsFollowEntries_ && scale && scale->codes.size() == 1) {
       // One scale would make the fill a code.
       parameters_.clear();
       numbers = numbersOf(codes_);
@@ -216,19 +216,20 @@ AnyTensor AnySample::store(size_t window) {
   AnyTensor tensor;
   if (sparse_) {
     tensor = storedSparse_.emplace_back(*sparse_, kInt32, window).tensor;
-    tensor.sparsity->groupsFollowEntries = groupsFollowEntries_;
+    if (tensor.sparsity) tensor.sparsity->groupsFollowEntries = groupsFollowEntries_;
   } else {
     tensor = {
         .codes =
             (ggmlType_ ? stored_.emplace_back(blocks_, codes_, window) : stored_.emplace_back(codes_, window)).view(),
         .ggmlType = ggmlType_};
   }
-  if (parameters_.empty()) return tensor;
+  if (parameters_.empty() || !groups_) return tensor;
+  const Grouping& grouping = groups_->grouping;
   const auto part = [&](size_t which) -> std::optional<TensorView> {
     if (!parameters_[which]) return std::nullopt;
     return stored_.emplace_back(*parameters_[which], window).view();
   };
-  tensor.quantization = {part(0).value_or(TensorView()), part(1), part(2), part(3), groups_->grouping, part(4)};
+  tensor.quantization = {part(0).value_or(TensorView()), part(1), part(2), part(3), grouping, part(4)};
   return tensor;
 }
 

@@ -84,14 +84,16 @@ Expected scoreOf(Metric metric, const Sample& queries, size_t query, const AnySa
   return {product / lengths, 2 * tolerance / lengths};
 }
 
-/// The indices of the best `k` numbers among `candidates`, which ascend.
+/// The indices of the best `k` numbers among `candidates`, with ties to the lower.
 template <class Number>
 Ints bestOf(const std::vector<Number>& numbers, Ints candidates, size_t k, bool wantsLargest) {
-  std::stable_sort(candidates.begin(), candidates.end(), [&](int64_t i, int64_t j) {
+  const auto isBetter = [&](int64_t i, int64_t j) {
     const Number first = numbers[static_cast<size_t>(i)];
     const Number second = numbers[static_cast<size_t>(j)];
     return std::isnan(second) ? !std::isnan(first) : wantsLargest ? first > second : first < second;
-  });
+  };
+  std::sort(candidates.begin(), candidates.end(),
+            [&](int64_t i, int64_t j) { return i < j ? !isBetter(j, i) : isBetter(i, j); });
   candidates.resize(std::min(k, candidates.size()));
   return candidates;
 }
@@ -270,8 +272,9 @@ std::string topKAgrees(Choices& choices) {
       at[axis] = index;
       return static_cast<size_t>(reference::indexOf(at, of));
     };
-    std::vector<long double> slice;
-    for (int64_t i = 0; i < length; ++i) slice.push_back(exactNumberOf(tensor, placeIn(tensor.shape, i)));
+    std::vector<long double> slice(static_cast<size_t>(length));
+    for (int64_t i = 0; i < length; ++i)
+      slice[static_cast<size_t>(i)] = exactNumberOf(tensor, placeIn(tensor.shape, i));
     int64_t place = 0;
     for (const int64_t index : bestOf(slice, upTo(length), static_cast<size_t>(k), largest)) {
       const size_t from = placeIn(tensor.shape, index);
