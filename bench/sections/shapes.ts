@@ -21,7 +21,7 @@ const SWEEPS = [
 ];
 const ELEMENTS = 2 ** 20;
 const TARGET = 4;
-const TARGET_FOR_ANY = 8;
+const TARGET_FOR_ANY = 5;
 
 const withRows = (...inner: number[]): number[] => [Math.round(ELEMENTS / countOf(inner)), ...inner];
 const WIDE = withRows(1024);

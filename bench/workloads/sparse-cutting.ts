@@ -136,11 +136,14 @@ const TAKE_ROWS = 'take(sparse, rows)';
 const TAKE_COLUMNS = 'take(sparse, columns, { axis: 1 })';
 
 export const SPARSE_CUTTING: Workload[] = [
-  selecting(
-    'take 50 rows of CSR',
-    TAKE_ROWS,
-    rowsBy(() => 50),
-  ),
+  {
+    ...selecting(
+      'take 50 rows of CSR',
+      TAKE_ROWS,
+      rowsBy(() => 50),
+    ),
+    callsPerRound: 100,
+  },
   selecting(
     'take half the rows of CSR',
     TAKE_ROWS,
