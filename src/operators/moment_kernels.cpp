@@ -176,12 +176,13 @@ HWY_NOINLINE size_t normalizeShortGroups(const uint8_t* in, uint8_t* out, GroupR
 template <class Float>
 HWY_NOINLINE void normalizeColumns(const uint8_t* in, uint8_t* out, size_t columns, size_t bytes, size_t stride,
                                    Moments moments) {
-  for (size_t column = 0; column < columns; column += 2, in += 2 * sizeof(Float), out += 2 * sizeof(Float)) {
-    const Doubles pivots = load<double>(moments.pivots + column);
-    const Doubles means = load<double>(moments.sums + column);
-    const Doubles factors = load<double>(moments.squares + column);
-    for (size_t row = 0; row < bytes; row += stride)
-      storePair<Float>(out + row, (loadPair<Float>(in + row) - pivots - means) * factors);
+  for (const uint8_t* const end = in + bytes; in != end; in += stride, out += stride) {
+    for (size_t column = 0; column < columns; column += 2) {
+      const size_t at = column * sizeof(Float);
+      const Doubles distances = loadPair<Float>(in + at) - load<double>(moments.pivots + column);
+      storePair<Float>(out + at,
+                       (distances - load<double>(moments.sums + column)) * load<double>(moments.squares + column));
+    }
   }
 }
 

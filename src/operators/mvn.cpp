@@ -40,9 +40,7 @@ class Normalizer {
         walksColumns_(blockShape.back() != data.rowLength),
         size_(wide_ ? sizeof(double) : sizeof(float)),
         window_(data.window(size_)),
-        values_(data, wide_ ? kFloat64 : kFloat32, 0) {
-    if (walksColumns_) values_.keepWarm();
-  }
+        values_(data, wide_ ? kFloat64 : kFloat32, 0) {}
 
   Status run() {
     const int64_t mostGroups = evenCount(grid_.slabFrom(0, window_).groups);
@@ -81,6 +79,7 @@ class Normalizer {
     const auto add = wide_ ? kernels::addMoments<double> : kernels::addMoments<float>;
     for (const auto [first, count] : Pieces(slab_.begin, slab_.end, window_)) {
       const uint8_t* values = values_.at(first, count);
+      if (walksColumns_) warm(values, count * size_);
       for (cursor_.start(first, count); cursor_.next();)
         add(values + cursor_.offset * size_, cursor_.stack, momentsAtCursor());
     }
@@ -108,7 +107,6 @@ class Normalizer {
       const uint8_t* values = values_.at(first, count);
       uint8_t* out = writer_.buffer(count);
       uint8_t* normalized = data_.dtype.bits == 16 ? floats_.reserve(count * size_) : out;
-      if (walksColumns_) warm(normalized, count * size_);
       for (cursor_.start(first, count); cursor_.next();)
         normalize(values + cursor_.offset * size_, normalized + cursor_.offset * size_, cursor_.stack,
                   momentsAtCursor());
@@ -124,7 +122,7 @@ class Normalizer {
   StackCursor cursor_;
   double groupSize_;
   bool wide_;
-  /// The kernels then go across rows, and the processor does not fetch those ahead.
+  /// The sums then go across rows, and the processor does not fetch those ahead.
   bool walksColumns_;
   size_t size_;
   size_t window_;
