@@ -1,5 +1,5 @@
-// Products and searches in an arena beside native ggml and USearch, each on one thread and with any instruction that
-// the processor has. Both multiply 8-bit integers, where tensorbits keeps the accuracy of float32.
+// Products and searches in an arena beside native ggml and USearch, each on one thread. Both multiply 8-bit integers,
+// where tensorbits keeps the accuracy of float32. conda-forge builds ggml without AVX, so its products are not its best.
 import { type EncodableGgmlType, linear, nearest, quantizeGgml, type TypedArray } from 'tensorbits';
 import { GGML_TYPES } from '../../js/generated/tables.js';
 import { usearch } from '../../scripts/lib/peers.mjs';
