@@ -1,2 +1,2 @@
-export const SOURCE_HASH = '6c5ca716061a600e2e6b47557cb22dde95d543cda5b46c100f257aa23b90f8a7';
-export const BUILD_ID = 113625713;
+export const SOURCE_HASH = 'af6fe39f784c1051b097e817dde2dd24e5444d52861a73c73e287ec89c580fe8';
+export const BUILD_ID = 183959097;

@@ -75,14 +75,26 @@ size_t EntryKeeper::take(const Entries& given, std::span<const uint32_t> candida
 void EntryKeeper::takeRange(const Entries& given, std::span<const uint32_t> places) {
   const Entries entries = given;
   const auto lowest = static_cast<uint32_t>(begin);
-  uint32_t* node = nodes + count;
-  auto* index = reinterpret_cast<uint32_t*>(indices) + count;
-  auto end = static_cast<uint32_t>(count);
-  count += places.size();
-  for (const uint32_t entry : places) {
-    *node++ = entries.first + entry;
-    *index++ = entries.indices[entry] - lowest;
-    entries.ends[entries.parents[entry]] = ++end;
+  uint32_t* const node = nodes + count;
+  auto* const index = reinterpret_cast<uint32_t*>(indices) + count;
+  const auto before = static_cast<uint32_t>(count);
+  const auto size = static_cast<uint32_t>(places.size());
+  count += size;
+  for (uint32_t i = 0; i < size;) {
+    const uint32_t entry = places[i];
+    const uint32_t parent = entries.parents[entry];
+    // In a long segment, the entries of a range are neighbours.
+    if (size - i >= 8 && places[i + 7] == entry + 7 && entries.parents[entry + 7] == parent) {
+      unrolled<2>([&](size_t half) {
+        store(node + i + 4 * half, load<uint32_t>(&places[i + 4 * half]) + splat(entries.first));
+        store(index + i + 4 * half, load<uint32_t>(entries.indices + entry + 4 * half) - splat(lowest));
+      });
+      i += 8;
+    } else {
+      node[i] = entries.first + entry;
+      index[i++] = entries.indices[entry] - lowest;
+    }
+    entries.ends[parent] = before + i;
   }
 }
 

@@ -47,10 +47,10 @@ size_t LevelFilter::listCandidates(const CsrReader::Batch& batch, uint32_t* plac
 }
 
 /// One entry may be kept once for each pick, so there is room for that past the limit.
-Status LevelFilter::grow() {
+Status LevelFilter::grow(int64_t expected) {
   const auto count = static_cast<int64_t>(keeper_.count);
   TB_TRY(checkEntryCount(count));
-  const int64_t limit = 2 * count + kLeastGrowth;
+  const int64_t limit = std::max(2 * count, expected) + kLeastGrowth;
   const int64_t room = limit + (cut_.picks != nullptr ? cut_.size : 0) + 1;
   for (const auto& [buffer, size] : {std::pair{&kept_.buffer, sizeof(uint32_t)}, {&indices_, keeper_.indexBytes}}) {
     Buffer larger;
@@ -79,7 +79,8 @@ Status LevelFilter::keep(const kernels::EntryKeeper::Entries& entries, std::span
 
 Status LevelFilter::write(const CsrLevel& source, size_t batchSize, size_t level, AnyOutput& result) {
   if (cut_.picks != nullptr) TB_TRY(makeTable(source.size()));
-  TB_TRY(grow());
+  // Growing copies what is kept, so it starts with the cut's share of the entries.
+  TB_TRY(grow(source.entries() / std::max<int64_t>(1, source.size() / std::max<int64_t>(1, cut_.size))));
   const int64_t segmentCount = source.parents() + 1;
   Buffer segments;
   TB_TRY(segments.allocateZeroed(segmentCount * kWordBytes));

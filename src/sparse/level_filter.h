@@ -20,7 +20,7 @@ class LevelFilter {
   Status makeTable(int64_t levelSize);
   size_t listCandidates(const CsrReader::Batch& batch, uint32_t* places) const;
   Status keep(const kernels::EntryKeeper::Entries& entries, std::span<const uint32_t> candidates);
-  Status grow();
+  Status grow(int64_t expected = 0);
 
   const Cut& cut_;
   NodeList& kept_;

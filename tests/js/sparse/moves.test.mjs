@@ -94,6 +94,28 @@ test('rows and columns of CSR and CSC keep their layout and their fill', () => {
   refuses('INDEX', () => take(rows, BigUint64Array.of(2n ** 64n - 1n)));
 });
 
+test('a range of columns keeps runs of entries, within a row and across rows', () => {
+  const [rows, columns] = [900, 200];
+  // Most entries lie in the narrow range, so it keeps far more than its share.
+  const dense = Array.from({ length: rows }, (_, row) =>
+    Array.from({ length: columns }, (_, column) =>
+      (column >= 50 && column < 50 + (row % 41)) || (row % 7 === 0 && column % 3 === 0)
+        ? row * columns + column + 1
+        : 0,
+    ),
+  );
+  const sparse = sparsify({ data: Float32Array.from(dense.flat()), shape: [rows, columns] });
+  for (const [begin, end] of [
+    [50, 90],
+    [57, 66],
+    [1, 199],
+  ])
+    assert.deepEqual(
+      toArray(slice(sparse, [null, [begin, end]])),
+      dense.map((row) => row.slice(begin, end)),
+    );
+});
+
 test('a column of a 3,000,000 x 2,000,000 CSR matrix follows the entries and the pointers', () => {
   const rowPointers = new Int32Array(3_000_001).fill(2, 6).fill(3, 1_000_001).fill(4, 3_000_000);
   const matrix = fromCsr({ shape: [3e6, 2e6], rowPointers, columnIndices: [7, 1_999_999, 7, 7], values: [1, 2, 3, 4] });
