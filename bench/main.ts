@@ -8,11 +8,11 @@ import { build } from 'esbuild';
 import { launchChromium } from '../scripts/lib/browser.mjs';
 import { chart } from './chart.js';
 import { reportFootprint } from './footprint.js';
-import type { Measurement } from './measure.js';
+import { type Measure, type Measurement, measure } from './measure.js';
 import { asItIs } from './placement.js';
 import { figure, geometricMean, lead, leadTable, table, verdict, workloadTable } from './report.js';
 import type { Section } from './section.js';
-import { reportSmallCalls } from './small-calls.js';
+import { reportSample, reportSmallCalls } from './small-calls.js';
 import { race } from './timing.js';
 import { sweepWidths } from './width-sweep.js';
 import { COMPUTE_WORKLOADS, MORE_WORKLOADS, WORKLOADS, type Workload } from './workloads.js';
@@ -97,7 +97,8 @@ async function scaling(): Promise<void> {
   }
 }
 
-async function chromium(workloads: Workload[]): Promise<void> {
+/** Gives `use` a way to measure a workload in a page of its own. */
+async function inChromium(use: (title: string, measureInPage: Measure) => Promise<unknown>): Promise<void> {
   const { outputFiles } = await build({
     entryPoints: [join(import.meta.dirname, 'in-page.ts')],
     bundle: true,
@@ -105,10 +106,10 @@ async function chromium(workloads: Workload[]): Promise<void> {
   });
   const browser = await launchChromium();
   try {
-    await report(`Chromium ${browser.version()}`, workloads, async ({ name }) => {
+    await use(`Chromium ${browser.version()}`, async ({ name }, options) => {
       const page = await browser.newPage();
       await page.addScriptTag({ content: outputFiles[0]!.text });
-      const call = `measureByName(${JSON.stringify(name)}, ${JSON.stringify({ side: SIDE, rounds })})`;
+      const call = `measureByName(${JSON.stringify(name)}, ${JSON.stringify(options)})`;
       const measurement: Measurement = await page.evaluate(call);
       await page.close();
       return measurement;
@@ -118,10 +119,20 @@ async function chromium(workloads: Workload[]): Promise<void> {
   }
 }
 
+const chromium = (workloads: Workload[]): Promise<void> =>
+  inChromium((title, measureInPage) =>
+    report(title, workloads, (workload) => measureInPage(workload, { side: SIDE, rounds })),
+  );
+
 const SECTIONS: Record<string, () => unknown> = {
   headline,
   more: () => reportWithPeers('More workloads', MORE_WORKLOADS),
-  small: () => reportSmallCalls(chosen(WORKLOADS), rounds),
+  small: async () => {
+    await reportSmallCalls('Node', chosen(WORKLOADS), rounds, measure);
+    await reportSample(rounds);
+  },
+  'small-chromium': () =>
+    inChromium((title, measureInPage) => reportSmallCalls(title, chosen(WORKLOADS), rounds, measureInPage)),
   footprint: reportFootprint,
   widths: () => sweepWidths(SIDE, Math.min(rounds, 5)),
   scaling,

@@ -31,6 +31,8 @@ export interface MeasureOptions {
   peers?: Partial<Record<PeerName, Peer>>;
 }
 
+export type Measure = (workload: Workload, options: MeasureOptions) => Promise<Measurement>;
+
 export function agree(actual: Numbers, expected: Numbers, tolerance = 0): boolean {
   if (actual.length !== expected.length) return false;
   for (let i = 0; i < expected.length; i++)

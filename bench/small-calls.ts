@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { densify, type SparseTensor, type Tensor } from 'tensorbits';
 import { openModelFile } from 'tensorbits/node';
-import { agree, measure } from './measure.js';
+import { agree, type Measure } from './measure.js';
 import { figure, table, verdict } from './report.js';
 import { race } from './timing.js';
 import type { Workload } from './workload.js';
@@ -44,9 +44,23 @@ async function raceSample(rounds: number): Promise<Record<'library' | 'loop', nu
   );
 }
 
-export async function reportSmallCalls(workloads: Workload[], rounds: number): Promise<void> {
+const microseconds = (milliseconds: number): string => figure(1000 * milliseconds);
+const judged = (lead: number, target: number): string[] => [figure(lead), `${target} ${verdict(lead >= target)}`];
+
+export async function reportSample(rounds: number): Promise<void> {
+  const row = table('The sample model, in microseconds', 'workload', 'fresh', 'JS fresh', 'lead', 'target');
+  const { library, loop } = await raceSample(rounds);
+  row('densify its 46 sparse tensors', ...[library, loop].map(microseconds), ...judged(loop / library, SAMPLE_LEAD));
+}
+
+export async function reportSmallCalls(
+  host: string,
+  workloads: Workload[],
+  rounds: number,
+  measure: Measure,
+): Promise<void> {
   const row = table(
-    'Small calls of 4,096 elements, in microseconds',
+    `Small calls of 4,096 elements in ${host}, in microseconds`,
     'workload',
     'tensorbits',
     'JS loop',
@@ -55,21 +69,16 @@ export async function reportSmallCalls(workloads: Workload[], rounds: number): P
     'fresh lead',
     'target',
   );
-  const report = (name: string, times: (number | undefined)[], lead: number, target: number): void =>
-    row(
-      name,
-      ...times.map((time) => figure(time && time * 1000)),
-      figure(lead),
-      `${target} ${verdict(lead >= target)}`,
-    );
   for (const workload of workloads) {
     const { library, loop, libraryFresh, loopFresh } = await measure(workload, {
       side: 64,
       rounds,
       callsPerRound: 2000,
     });
-    report(workload.name, [library, loop, libraryFresh, loopFresh], loopFresh / libraryFresh, leadFor(workload));
+    row(
+      workload.name,
+      ...[library, loop, libraryFresh, loopFresh].map(microseconds),
+      ...judged(loopFresh / libraryFresh, leadFor(workload)),
+    );
   }
-  const { library, loop } = await raceSample(rounds);
-  report("the sample model's 46 sparse tensors", [undefined, undefined, library, loop], loop / library, SAMPLE_LEAD);
 }
