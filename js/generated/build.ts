@@ -1,2 +1,2 @@
-export const SOURCE_HASH = 'af6fe39f784c1051b097e817dde2dd24e5444d52861a73c73e287ec89c580fe8';
-export const BUILD_ID = 183959097;
+export const SOURCE_HASH = 'ca65e196609b9ec408af918c4bf6cb753a6e7aaf298ec8286f90d5315d4c0070';
+export const BUILD_ID = 212229657;

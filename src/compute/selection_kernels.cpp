@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/simd.h"
+#include "elements/arg_max_kernels.h"
 #include "elements/decode_kernels.h"
 
 namespace tensorbits::kernels {
@@ -26,6 +27,15 @@ uint64_t rankOfWide(uint64_t element, DType dtype, float sign) {
 
 bool isWorse(const Candidate& first, const Candidate& second) {
   return first.rank < second.rank || (first.rank == second.rank && first.index > second.index);
+}
+
+uint32_t argMaxWithNanLast(const uint8_t* floats, size_t count) {
+  uint32_t best = 0;
+  for (uint32_t i = 1; i < count; ++i) {
+    const auto number = loadAt<float>(floats, i);
+    if (!(number <= loadAt<float>(floats, best)) && !std::isnan(number)) best = i;
+  }
+  return best;
 }
 
 }  // namespace
@@ -102,6 +112,19 @@ void Selection::sort() {
   for (; size_ > 1; --size_) sink(std::exchange(heap_[size_ - 1], heap_[0]), size_ - 1);
   size_ = 0;
   bar_ = NAN;
+}
+
+void findLargest(const Offered& offered, size_t length, double* scratch, uint32_t* indices, uint8_t* values) {
+  const size_t rows = offered.count / length;
+  const auto floatsOf = [&](size_t row) { return offered.floats + row * length * sizeof(float); };
+  for (size_t row = 0; row < rows; ++row) {
+    row += argMaxOfRows<float>(floatsOf(row), rows - row, length, indices + row, scratch);
+    if (row < rows) indices[row] = argMaxWithNanLast(floatsOf(row), length);
+  }
+  withElementSize(offered.dtype.unpackedSize(), [=, elements = offered.elements]<size_t kSize>() {
+    for (size_t row = 0; row < rows; ++row)
+      storeAt(values, row, loadAt<Unsigned<kSize>>(elements, row * length + indices[row]));
+  });
 }
 
 void gatherFields(const void* first, size_t stride, size_t count, size_t size, uint8_t* out) {

@@ -58,6 +58,9 @@ class Selection {
   float bar_ = __builtin_nanf("");
 };
 
+/// The largest element of each row of `length`, in a dtype that float32 holds. `scratch` has a double for each row.
+void findLargest(const Offered& offered, size_t length, double* scratch, uint32_t* indices, uint8_t* values);
+
 /// Copies the low `size` bytes of `count` fields of candidates, which lie `stride` candidates apart.
 void gatherFields(const void* first, size_t stride, size_t count, size_t size, uint8_t* out);
 

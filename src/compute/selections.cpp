@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "core/bytes.h"
+
 namespace tensorbits {
 
 using kernels::Candidate;
@@ -51,6 +53,16 @@ void Selections::write(size_t count, size_t inner) {
   for (size_t slice = 0; slice < count; slice += inner) {
     for (size_t place = 0; place < k_; ++place) append(candidates + slice * k_ + place, inner, k_);
   }
+}
+
+void Selections::writeLargest(const kernels::Offered& slices, size_t length) {
+  const size_t count = slices.count / length;
+  auto* const scratch = largest_.reserve<double>(2 * count);
+  auto* const indices = reinterpret_cast<uint32_t*>(scratch + count);
+  uint8_t* const values = values_.buffer(count);
+  kernels::findLargest(slices, length, scratch, indices, values);
+  values_.write(values, count);
+  indices_.write(kernels::bytesOf(indices), count);
 }
 
 }  // namespace tensorbits

@@ -20,12 +20,15 @@ class Selections {
 
   /// Appends `count` slices, which are full, and empties them. In the results, each `inner` of them are interleaved.
   void write(size_t count, size_t inner);
+  /// Appends the largest of each whole slice of `length`, which for short slices is far quicker than a heap for each.
+  void writeLargest(const kernels::Offered& slices, size_t length);
 
  private:
   ElementWriter values_;
   ElementWriter indices_;
   Buffer selections_;
   Buffer candidates_;
+  Buffer largest_;
   size_t k_ = 0;
   bool givesFloats_ = false;
 };

@@ -25,15 +25,17 @@ bool isPlainForm(const AnyOperand& tensor) { return !tensor.isQuantized() && !te
 
 Status selectDense(const AnyOperand& tensor, const Slices& slices, Selections& selections) {
   const auto [outer, length, inner, k, wantsLargest] = slices;
-  const int64_t held = std::clamp<int64_t>(kResultsAtOnce / (k * inner), 1, outer) * inner;
+  const bool isPlain = isPlainForm(tensor);
+  const DType dtype = isPlain ? tensor.codes.dtype : numberTypeOf(tensor);
+  // Then only a slice that a window cuts needs a selection.
+  const bool isArgMax = k == 1 && inner == 1 && wantsLargest && kernels::fitsFloat32(dtype);
+  const int64_t held = isArgMax ? 1 : std::clamp<int64_t>(kResultsAtOnce / (k * inner), 1, outer) * inner;
   TB_TRY(selections.allocate(held, k, wantsLargest));
   NumberReader numbers(tensor);
   TB_TRY(numbers.open());
   ElementReader reader(tensor.codes);
   Buffer buffer;
   Buffer doubles;
-  const bool isPlain = isPlainForm(tensor);
-  const DType dtype = isPlain ? tensor.codes.dtype : numberTypeOf(tensor);
   // The next element is at `index` of the slice `column` after `firstSlice`.
   size_t firstSlice = 0;
   size_t column = 0;
@@ -46,10 +48,16 @@ Status selectDense(const AnyOperand& tensor, const Slices& slices, Selections& s
     if (dtype != kFloat32) kernels::decodeToFloat32(elements, scratch, count, dtype);
     const uint8_t* floats = dtype == kFloat32 ? elements : scratch;
     for (size_t at = 0; at < count;) {
-      const size_t run = pieceOf(inner == 1 ? length - index : inner - static_cast<int64_t>(column), count - at);
+      const size_t rest = count - at;
+      const size_t wholeSlices = isArgMax && index == 0 ? rest - rest % static_cast<size_t>(length) : 0;
+      const size_t run = wholeSlices > 0
+                             ? wholeSlices
+                             : pieceOf(inner == 1 ? length - index : inner - static_cast<int64_t>(column), rest);
       const kernels::Offered offered{elements + at * dtype.unpackedSize(), floats + at * sizeof(float), dtype, run};
       at += run;
-      if (inner == 1) {
+      if (wholeSlices > 0) {
+        selections.writeLargest(offered, static_cast<size_t>(length));
+      } else if (inner == 1) {
         selections[firstSlice].offerAlong(offered, index, nullptr);
         index += static_cast<int32_t>(run);
       } else {

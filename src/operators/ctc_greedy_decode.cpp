@@ -4,6 +4,7 @@
 #include "core/bytes.h"
 #include "core/integer_kernels.h"
 #include "core/read_status.h"
+#include "elements/arg_max_kernels.h"
 #include "elements/element_writer.h"
 #include "elements/window.h"
 #include "operators/ctc_kernels.h"

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import {
+  cast,
   concat,
   fromCoo,
   linear,
@@ -15,7 +16,7 @@ import {
 } from 'tensorbits';
 import { closeList, refuses, sameList } from '../support/checks.mjs';
 import { runProgram } from '../support/child.mjs';
-import { randomFloats, range } from '../support/tensors.mjs';
+import { randomFloats, randomSource, range } from '../support/tensors.mjs';
 
 const INF = Number.POSITIVE_INFINITY;
 const NAN = Number.NaN;
@@ -204,6 +205,33 @@ test('an empty table and a k of 0 give empty results', () => {
   assert.deepEqual(nearest([1, 2], empty(0, 2), { among: [] }).indices.shape, [0]);
   assert.deepEqual(nearest([[1, 2]], TABLE, { k: 0 }).scores.shape, [1, 0]);
   assert.deepEqual(topK(TABLE, 0).values.shape, [5, 0]);
+});
+
+test('topK of 1 finds the first largest of rows of any length, with ties, zeros of both signs and NaN', () => {
+  const numbers = [NAN, -Infinity, -2, -0, 0, 1.5, Infinity];
+  const random = randomSource(1);
+  for (const length of [1, 2, 3, 5, 11, 12, 21, 33, 1000, 20000]) {
+    const rows = Array.from({ length: Math.ceil(50000 / length) }, () => {
+      // Each row draws from a few neighbours, so that some have only NaN and many have none.
+      const [lowest, kinds] = [Math.floor(random() * 5), 1 + Math.floor(random() * 3)];
+      return Array.from({ length }, () => numbers[lowest + Math.floor(random() * kinds)]);
+    });
+    const expected = rows.map((row) => {
+      const largest = Math.max(...row.filter((number) => !Number.isNaN(number)));
+      return Math.max(0, row.indexOf(largest));
+    });
+    for (const dtype of ['float32', 'float16', 'float64']) {
+      const { values, indices } = topK(
+        cast({ data: Float32Array.from(rows.flat()), shape: [rows.length, length] }, dtype),
+        1,
+      );
+      assert.deepEqual([...indices.data], expected);
+      assert.deepEqual(
+        [...cast(values, 'float32').data],
+        rows.map((row, i) => row[expected[i]]),
+      );
+    }
+  }
 });
 
 test('topK works along any axis, keeps the dtype, and ranks NaN last either way', () => {
