@@ -11,6 +11,9 @@ const SAMPLE = join(
   '../node_modules/@mediapipe/face_detection/face_detection_full_range_sparse.tflite',
 );
 
+/** In a short turn, a contestant's results are left for the next one to collect. */
+const CALLS_PER_ROUND = 30_000;
+
 /** How many times as fast as the loop a fresh result is to be. */
 const SAMPLE_LEAD = 1.3;
 const leadFor = ({ name }: Workload): number => (name.startsWith('densify') ? 0.75 : 1);
@@ -72,8 +75,8 @@ export async function reportSmallCalls(
   for (const workload of workloads) {
     const { library, loop, libraryFresh, loopFresh } = await measure(workload, {
       side: 64,
-      rounds,
-      callsPerRound: 2000,
+      rounds: Math.min(rounds, 5),
+      callsPerRound: CALLS_PER_ROUND,
     });
     row(
       workload.name,
