@@ -129,7 +129,8 @@ test('reads an npz of 6 GiB by its directory', async () => {
 });
 
 test('a large deflated member is inflated as far as it is read, and once for a whole read', async () => {
-  const data = new Int32Array(5 * 2 ** 20).map((_, i) => i >> 6);
+  // It deflates to far more than a platform's stream reads ahead.
+  const data = new Int32Array(5 * 2 ** 20).map((_, i) => i >> 2);
   const source = countingSource(
     writeNpz({ w: { descr: '<i4', shape: [data.length / 64, 64], data } }, { deflate: true }),
   );
@@ -137,15 +138,15 @@ test('a large deflated member is inflated as far as it is read, and once for a w
   source.bytesRead = 0;
   assert.deepEqual(
     await floatsOf(tensor, { rows: [2, 3] }),
-    sequence(64, () => 2),
+    sequence(64, (i) => 32 + (i >> 2)),
   );
-  assert.ok(source.bytesRead < source.size / 2, `${source.bytesRead} of ${source.size} bytes`);
+  assert.ok(source.bytesRead < source.size / 4, `${source.bytesRead} of ${source.size} bytes`);
   source.bytesRead = 0;
   const wholes = await Promise.all([tensor.readFloat32(), tensor.readFloat32()]);
   assert.ok(source.bytesRead <= 2 * source.size, `${source.bytesRead} of ${source.size} bytes`);
   for (const whole of wholes) assert.deepEqual(whole.data, new Float32Array(data));
   const picked = await floatsOf(tensor, { indices: [80000, 5, 40000] });
-  assert.deepEqual([picked[0], picked[64], picked[128]], [80000, 5, 40000]);
+  assert.deepEqual([picked[0], picked[64], picked[128]], [80000 * 16, 5 * 16, 40000 * 16]);
 });
 
 test('a deflated member is held to its stated size and its CRC', async () => {
