@@ -4,7 +4,7 @@ import { type ErrorCode, type Tensor, TensorError } from '../api.js';
 import { reasonOf } from '../core/refuse.js';
 import { type Batch, encode } from '../models/convert/encoding.js';
 import type { Numbers } from '../models/convert/numbers.js';
-import type { Structure } from '../models/tensors/structure.js';
+import { mapArrays, type Structure } from '../models/tensors/structure.js';
 import { type Difference, differenceOf } from './difference.js';
 
 export interface Comparison {
@@ -23,7 +23,11 @@ export const perform = (task: Task): ResultOf<Task> =>
 export function serveTasks(port: MessagePort): void {
   port.on('message', (task: Task) => {
     try {
-      port.postMessage({ result: perform(task) } satisfies Answer);
+      const result = perform(task);
+      // A copy would leave each thread with tens of megabytes of garbage.
+      const moved: ArrayBuffer[] = [];
+      if ('values' in result) mapArrays(result, ({ data }) => moved.push(data.buffer as ArrayBuffer));
+      port.postMessage({ result } satisfies Answer, moved);
     } catch (error) {
       const code = error instanceof TensorError ? error.code : undefined;
       port.postMessage({ message: reasonOf(error), code } satisfies Answer);
