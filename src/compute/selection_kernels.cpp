@@ -29,15 +29,6 @@ bool isWorse(const Candidate& first, const Candidate& second) {
   return first.rank < second.rank || (first.rank == second.rank && first.index > second.index);
 }
 
-uint32_t argMaxWithNanLast(const uint8_t* floats, size_t count) {
-  uint32_t best = 0;
-  for (uint32_t i = 1; i < count; ++i) {
-    const auto number = loadAt<float>(floats, i);
-    if (!(number <= loadAt<float>(floats, best)) && !std::isnan(number)) best = i;
-  }
-  return best;
-}
-
 }  // namespace
 
 HWY_INLINE bool Selection::mayBeat(const Offered& offered, size_t at) const {
@@ -119,7 +110,11 @@ void findLargest(const Offered& offered, size_t length, double* scratch, uint32_
   const auto floatsOf = [&](size_t row) { return offered.floats + row * length * sizeof(float); };
   for (size_t row = 0; row < rows; ++row) {
     row += argMaxOfRows<float>(floatsOf(row), rows - row, length, indices + row, scratch);
-    if (row < rows) indices[row] = argMaxWithNanLast(floatsOf(row), length);
+    if (row == rows) break;
+    // The row has a NaN, which a selection ranks.
+    Candidate best{};
+    Selection(&best, 1, true).offerAlong({floatsOf(row), floatsOf(row), kFloat32, length}, 0, nullptr);
+    indices[row] = static_cast<uint32_t>(best.index);
   }
   withElementSize(offered.dtype.unpackedSize(), [=, elements = offered.elements]<size_t kSize>() {
     for (size_t row = 0; row < rows; ++row)
