@@ -17,10 +17,12 @@ export interface Scaling {
   readonly blockSize?: number | number[] | undefined;
 }
 
-const isSingle = (parameter: Scaling['zeroPoint']): boolean =>
-  typeof parameter !== 'object' || countOf(parameter.shape) === 1;
+type Parameter = Pick<StoredArray, 'shape'> | number | undefined;
+type Groups = Pick<Scaling, 'axis' | 'blockSize'> & Partial<Record<'scale' | 'zeroPoint' | 'offset', Parameter>>;
 
-export const hasOneGroup = ({ scale, zeroPoint, offset, axis, blockSize }: Scaling): boolean =>
+const isSingle = (parameter: Parameter): boolean => typeof parameter !== 'object' || countOf(parameter.shape) === 1;
+
+export const hasOneGroup = ({ scale, zeroPoint, offset, axis, blockSize }: Groups): boolean =>
   [scale, zeroPoint, offset].every(isSingle) && axis === undefined && blockSize === undefined;
 
 const withoutOnes = (shape: readonly number[]): string => shape.filter((size) => size !== 1).join();

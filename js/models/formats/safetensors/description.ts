@@ -18,7 +18,7 @@ import {
   sparseForm,
   undecoded,
 } from '../../tensors/listing.js';
-import { fitScaling, type Scaling } from '../../tensors/scaling.js';
+import { fitScaling, hasOneGroup, type Scaling } from '../../tensors/scaling.js';
 import { countOf, type StoredArray, storedArray, supported } from '../../tensors/stored-array.js';
 import { type ArrayForm, fillOfText, mapArrays, PARAMETERS, type Structure } from '../../tensors/structure.js';
 import { wholeStorage } from '../../tensors/whole-storage.js';
@@ -40,16 +40,12 @@ export interface Description {
 }
 
 /** Whether a sparse tensor's values are quantized in blocks, even if there is only one. */
-function groupsFollowEntries({ sparse, scale, zeroPoint, offset, axis, blockSize }: Structure<ArrayForm>): boolean {
-  if (!sparse || sparse.groupsShape) return false;
-  return (
-    (axis ?? blockSize) !== undefined || [scale, zeroPoint, offset].some((array) => array && countOf(array.shape) !== 1)
-  );
-}
+const hasValuesInBlocks = (stored: Structure<ArrayForm>): boolean =>
+  stored.sparse !== undefined && !stored.sparse.groupsShape && !hasOneGroup(stored);
 
 /** The first version that has all that these tensors need, so that older releases open what they can. */
 export function versionFor(tensors: Description['tensors']): number {
-  return tensors.some((each) => each.groupIndex || each.sparse?.groupsShape || groupsFollowEntries(each)) ? 2 : 1;
+  return tensors.some((each) => each.groupIndex || each.sparse?.groupsShape || hasValuesInBlocks(each)) ? 2 : 1;
 }
 
 const withoutUndefined = <Value extends object>(object: Value): Value =>
@@ -92,7 +88,7 @@ function describedSparseForm(
   const read = (job = startJob()) =>
     readOriginal({ ...stored, undecoded: undefined }, job) as Promise<SparseRows['sparse']>;
   // Groups that follow the entries cannot be cut by rows.
-  const makeSliceable = groupsFollowEntries(stored)
+  const makeSliceable = hasValuesInBlocks(stored)
     ? (withSparseNumbers as (sparse: Sparse) => SparseRows['sparse'])
     : undefined;
   return sparseForm({ ...wholeStorage(shape, read, makeSliceable), givesParameters: true }, scaling);
