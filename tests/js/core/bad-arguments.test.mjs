@@ -120,8 +120,11 @@ for (const { name, args, run } of CALLS) {
   test(`${name} names a misspelt option, and takes no other kind of object for its options`, () => {
     const given = args();
     refuses('ARGUMENT', () => run(...given.with(-1, { ...given.at(-1), bitOder: 'msb' })), /'bitOder'/);
+    // These have no options, so the last argument is the tensor.
+    const isTensorLast = ['toCsr', 'toCsc', 'toCoo'].includes(name);
+    const message = isTensorLast ? /expected (an object|a sparse tensor)/ : /expected an object/;
     for (const options of [new Map([['axis', 1]]), new ArrayBuffer(4), Promise.resolve({}), new Uint8Array(4), null, 1])
-      refuses('ARGUMENT', () => run(...given.with(-1, options)), /expected (an object|a sparse tensor)/);
+      refuses('ARGUMENT', () => run(...given.with(-1, options)), message);
   });
 }
 
