@@ -45,7 +45,7 @@ export async function reportFootprint(): Promise<void> {
   const report = (name: string, value: number, limit: number): void =>
     row(name, figure(value), `${limit} ${verdict(value < limit)}`);
   for (const { name, size, budget } of await downloadSizes()) report(`${name}, gzipped, kB`, size, budget);
-  row('import and first call, ms', figure(median(Array.from({ length: 9 }, () => numberFrom(START_UP)))), '');
+  report('import and first call, ms', median(Array.from({ length: 9 }, () => numberFrom(START_UP))), 25);
   for (const [name, growth, call] of STREAMING)
     report(`${name} 256 MiB: further memory, MiB`, extraMemory(growth, call), 8);
 }

@@ -77,7 +77,7 @@ async function headline(): Promise<void> {
   console.log(
     `Fresh, lead over the fastest other: least ${figure(Math.min(...leads))}, target 0.95: ${verdict(Math.min(...leads) >= 0.95)}`,
   );
-  console.log(`Fresh, geometric mean of the leads: ${mean(lead)}`);
+  console.log(`Fresh, geometric mean of the leads: ${mean(lead)}, target 2: ${verdict(geometricMean(leads) >= 2)}`);
   console.log(`With kernels that took no time it would be ${mean((t) => (lead(t) * t.libraryFresh) / t.floorFresh)}`);
   if (options.chart) writeFileSync(options.chart, chart(measurements));
 }
