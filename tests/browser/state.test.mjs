@@ -8,6 +8,18 @@ import { fact, openFiles, pick, press, rows, title, WEIGHTS } from './support/in
 const controlsInSight = (page) =>
   page.locator('select:visible, input:visible, textarea:visible').evaluateAll((all) => all.map(({ value }) => value));
 
+/** In one task, so that the page saves the edit before it is told of the new address. */
+const goThenEdit = (field, hash, value) =>
+  field.evaluate(
+    async (input, [to, text]) => {
+      location.hash = to;
+      input.value = text;
+      input.dispatchEvent(new Event('input', { bubbles: true }));
+      await new Promise((resolve) => addEventListener('hashchange', resolve));
+    },
+    [hash, value],
+  );
+
 describe('work is found as it was left', needsChromium, () => {
   const demo = useDemo();
 
@@ -40,6 +52,20 @@ describe('work is found as it was left', needsChromium, () => {
     await page.goBack();
     await page.goBack();
     await page.getByText('b = 5').waitFor();
+  });
+
+  demo.test('a view that saves as the visitor leaves keeps its work, and lets them go', 'bits', async (page) => {
+    const values = page.getByLabel('Values', { exact: true });
+    await goThenEdit(values, '#sparse', '1 2 3');
+    assert.equal(await page.locator('nav [aria-current]').textContent(), 'Sparse');
+    await goTo(page, 'Bits');
+    assert.equal(await values.inputValue(), '1 2 3');
+  });
+
+  demo.test('a link to another state of a view wins over a late save', 'bits', async (page) => {
+    const values = page.getByLabel('Values', { exact: true });
+    await goThenEdit(values, '#bits?values=3+4', '1 2 3');
+    assert.deepEqual([await values.inputValue(), new URL(page.url()).hash], ['3 4', '#bits?values=3+4']);
   });
 
   demo.test('the chosen tensor is in the address', 'inspect', async (page) => {

@@ -1,6 +1,9 @@
 // Uses the demo in a frame, for browsers that no test can drive from outside.
 const frame = document.querySelector('iframe');
 
+/** Shorter than the test's own, so that a stop that is stuck says where, and the later ones are still made. */
+const STEP_PATIENCE = 60_000;
+
 /** Uncaught errors, and breaches of the page's policy. */
 export const problems = [];
 const saved = [];
@@ -13,9 +16,11 @@ export const field = (label) => labelled('label', label).control;
 export const fact = (name) => labelled('dt', name).nextElementSibling.textContent;
 
 export async function until(find) {
+  const deadline = performance.now() + STEP_PATIENCE;
   for (;;) {
     const found = find();
     if (found) return found;
+    if (performance.now() > deadline) throw new Error(`Waited in vain at ${frame.contentWindow.location} for ${find}`);
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
 }

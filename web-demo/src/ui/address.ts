@@ -11,6 +11,8 @@ export class Address {
   readonly #followers: (() => void)[] = [];
   readonly #watchers: (() => void)[] = [];
   #entries: URLSearchParams;
+  /** The page's hash when this view last received or wrote it. */
+  #knownHash: string | undefined;
   #retry = 0;
   /** The view's link, which always leads to its present state. */
   readonly link: HTMLAnchorElement;
@@ -50,6 +52,7 @@ export class Address {
 
   /** Takes the state that the browser has gone to. With none, the view stays as it was left. */
   receive(query: string): void {
+    this.#knownHash = location.hash;
     const entries = new URLSearchParams(query);
     if (entries.size > 0 && `${entries}` !== `${this.#entries}`) {
       this.#entries = entries;
@@ -69,11 +72,14 @@ export class Address {
     clearTimeout(this.#retry);
     const { hash, ariaCurrent } = this.link;
     const isHome = location.hash === '' && this.#entries.size === 0;
-    if (!ariaCurrent || isHome || location.hash === hash) return;
+    // `hashchange` comes late, and writing before it would undo the visitor's click or Back.
+    const hasMovedOn = !ariaCurrent || location.hash !== this.#knownHash;
+    if (hasMovedOn || isHome || location.hash === hash) return;
     // Browsers limit how often the address may change: some ignore the call, and some throw.
     this.#retry = window.setTimeout(() => this.#publish(), RETRY_MILLISECONDS);
     try {
       history.replaceState(null, '', hash);
+      this.#knownHash = location.hash;
     } catch {}
   }
 }
