@@ -24,16 +24,22 @@ describe('work is found as it was left', needsChromium, () => {
   const demo = useDemo();
 
   for (const second of ['Sparse', 'Operators']) {
-    demo.test(`${second} is unchanged after Bits, another page and Back`, 'bits', async (page) => {
-      await goTo(page, second);
-      const before = await controlsInSight(page);
-      await page.getByRole('link', { name: 'Apache License 2.0' }).click();
-      await page.waitForURL(/licence/);
-      await page.goBack();
-      await page.waitForLoadState('load');
-      await settled(page);
-      assert.deepEqual(await controlsInSight(page), before);
-    });
+    demo.test(
+      `${second} is unchanged after Bits, another page and Back`,
+      'bits',
+      async (page) => {
+        await goTo(page, second);
+        const before = await controlsInSight(page);
+        await page.getByRole('link', { name: 'Apache License 2.0' }).click();
+        await page.waitForURL(/licence/);
+        await page.goBack();
+        await page.waitForLoadState('load');
+        await settled(page);
+        assert.deepEqual(await controlsInSight(page), before);
+      },
+      // The licence is plain text and names no icon, so the browser looks for one.
+      { expected: /404.*\/favicon\.ico$/ },
+    );
   }
 
   demo.test('a view that is out of sight survives a reload', 'bits', async (page) => {

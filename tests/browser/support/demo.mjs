@@ -74,8 +74,9 @@ export function useDemo({ policy = STRICT_POLICY } = {}) {
     const problems = [];
     context.setDefaultTimeout(STEP_PATIENCE);
     context.on('console', (message) => {
+      const { url } = message.location();
       // A model by URL looks for a config.json, which it need not have.
-      if (message.type() === 'error' && !message.location().url.endsWith('/config.json')) problems.push(message.text());
+      if (message.type() === 'error' && !url.endsWith('/config.json')) problems.push(`${message.text()} at ${url}`);
     });
     context.on('weberror', (failure) => problems.push(String(failure.error())));
     context.on('request', (request) => {
